@@ -1,0 +1,78 @@
+// What the solver asks of a CPU or a GPU: memory, and operations over the boxes of a level.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "backend/operation.hpp"
+#include "grid/layout.hpp"
+
+namespace fvmg {
+
+struct Identity {
+  std::string backend;  // "cpu", "cuda" or "hip"
+  std::string name;     // the processor or card
+  std::string bus_id;   // empty on a CPU
+};
+
+// Totals since the back end was opened.
+struct Counters {
+  std::int64_t launches = 0;
+  std::int64_t host_device_copies = 0;
+  std::int64_t host_device_bytes = 0;
+};
+
+using Memory = std::shared_ptr<std::byte>;
+
+// Work runs in the order given, but a GPU may start it late: only wait() and reduced() say it is done.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  virtual Identity identity() const = 0;
+  virtual bool is_gpu() const = 0;
+  virtual Counters counters() const = 0;
+  virtual std::size_t free_bytes() const = 0;
+
+  // Memory that operations read and write, aligned for any vector load and not yet touched.
+  virtual Memory allocate(std::size_t bytes) = 0;
+  // Host memory that copy() reaches at full speed.
+  virtual Memory allocate_pinned(std::size_t bytes) = 0;
+  // Either side may be host memory, which must then stay as it is until wait().
+  virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
+
+  // Plans how to traverse the boxes of `layout`. Operations name the plan by the number returned.
+  virtual int prepare(const Layout& layout) = 0;
+  virtual void select(Kernels kernels) = 0;
+  virtual void run(const Operation<double>& operation) = 0;
+  virtual void run(const Operation<float>& operation) = 0;
+
+  // This rank's result of the last reduction into `slot`.
+  virtual double reduced(Slot slot) = 0;
+  virtual void wait() = 0;
+  // wait_for_mark() waits for the work given before mark(), and lets later work run on meanwhile.
+  virtual void mark() = 0;
+  virtual void wait_for_mark() = 0;
+};
+
+// An array in a back end's memory.
+template <class T>
+class Array {
+ public:
+  Array() = default;
+  Array(Backend& backend, std::size_t count) : memory_(backend.allocate(count * sizeof(T))) {}
+  Array(Backend& backend, std::span<const T> values) : Array(backend, values.size()) {
+    backend.copy(data(), values.data(), values.size_bytes());
+    backend.wait();
+  }
+
+  T* data() const { return reinterpret_cast<T*>(memory_.get()); }
+
+ private:
+  Memory memory_;
+};
+
+}  // namespace fvmg

@@ -1,0 +1,16 @@
+// What this process may use of its node.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+namespace fvmg {
+
+std::string processor_name();
+// The physical cores that this process may run on.
+std::vector<int> usable_cores();
+// What can still be allocated without swapping or passing a container's limit.
+std::size_t free_host_bytes();
+
+}  // namespace fvmg

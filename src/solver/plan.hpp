@@ -1,0 +1,46 @@
+// Which levels a solver has, and where each one lives. Plain data: planning allocates no field.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "fvmg/settings.hpp"
+#include "grid/decomposition.hpp"
+#include "solver/machine.hpp"
+
+namespace fvmg {
+
+constexpr int max_width = 1 << 16;                // cells along one axis
+constexpr std::int64_t max_bottom_cells = 32768;  // on the coarsest level
+constexpr int min_box = 8;                        // the smallest Execution::box
+constexpr int max_sweeps = 1000;
+
+struct LevelPlan {
+  Decomposition decomposition;
+  bool on_gpu = false;
+  bool fused = false;  // red and black sweeps share one pass, and one deeper exchange
+};
+
+// Throws InputError, naming the cause, if no solver can be built for `settings`.
+void check_settings(const Settings& settings);
+
+// Finest first. Checks the settings.
+std::vector<LevelPlan> plan_levels(const Settings& settings, int ranks, bool gpu);
+
+// What a Multigrid allocates on `rank`.
+Bytes memory_needed(const Settings& settings, const std::vector<LevelPlan>& levels, int rank);
+
+struct LevelSummary {
+  Index3 n;
+  bool on_gpu = false;
+  std::int64_t boxes = 0;
+  int active_ranks = 0;
+  double imbalance = 1;       // the busiest rank's cells over the active ranks' mean
+  std::int64_t messages = 0;  // in one ghost exchange of the smoother, over all ranks
+  std::int64_t message_bytes = 0;
+};
+
+// Visits every rank's neighbours, so it takes time in proportion to the rank count.
+LevelSummary summarise(const Settings& settings, const LevelPlan& level);
+
+}  // namespace fvmg
