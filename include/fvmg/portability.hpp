@@ -1,4 +1,4 @@
-// The two annotations that let one formula compile for CPUs and GPUs.
+// The annotations that let one formula compile for CPUs and GPUs.
 #pragma once
 
 #if defined(__CUDACC__) || defined(__HIP__)
@@ -6,6 +6,9 @@
 #else
 #define FVMG_INLINE __attribute__((always_inline)) inline
 #endif
+
+// FVMG_INLINE for a lambda.
+#define FVMG_FLAT __attribute__((always_inline))
 
 // Stencil loops must unroll fully, so that every offset is a constant.
 #if defined(__CUDA_ARCH__) || defined(__clang__)

@@ -1,0 +1,115 @@
+#include "grid/layout.hpp"
+
+namespace fvmg {
+namespace {
+
+int round_up(int value, int multiple) { return (value + multiple - 1) / multiple * multiple; }
+
+void add_cells(std::vector<Patch>& patches, Patch patch, Box cells) {
+  patch.cells = cells;
+  if (!cells.empty()) patches.push_back(patch);
+}
+
+}  // namespace
+
+Box clear_of_walls(const Domain& domain, int depth) {
+  constexpr int unbounded = 1 << 24;
+  Box region = domain.cells().grown(-depth);
+  for (int axis = 0; axis < 3; ++axis) {
+    if (domain.periodic(axis)) region = region.with(axis, -unbounded, unbounded);
+  }
+  return region;
+}
+
+Layout::Layout(const Decomposition& decomposition, int rank, RowPadding padding)
+    : domain_(decomposition.domain()),
+      block_(decomposition.block(rank)),
+      boxes_(decomposition.boxes(rank)),
+      lead_(padding.alignment) {
+  const Index3 extent = pairs_of({block_.lo, block_.lo + boxes_.largest_extent()}).extent();
+  row_ = round_up(extent.i + 2 * padding.ghosts, padding.alignment);
+  rows_ = extent.j + 2 * ghost_depth;
+  planes_ = extent.k + 2 * ghost_depth;
+}
+
+Placement Layout::place(std::int64_t box) const {
+  Placement place{0, row_, row_ * rows_};
+  place.origin = lead_ + box * planes_ * place.plane - place.offset(boxes_[box].lo - Index3{0, ghost_depth, ghost_depth});
+  return place;
+}
+
+// A spare plane holds the lead, and whatever a vector load reads past the last row.
+std::int64_t Layout::colour_size() const { return (boxes_.count() * planes_ + 1) * row_ * rows_; }
+
+std::vector<Patch> Layout::patches() const {
+  std::vector<Patch> patches;
+  for (std::int64_t box = 0; box < boxes_.count(); ++box) {
+    patches.push_back({boxes_[box], boxes_[box], place(box), {}});
+  }
+  return patches;
+}
+
+bool Layout::nests_in(const Layout& coarse) const {
+  for (std::int64_t box = 0; box < boxes_.count(); ++box) {
+    if (coarse.boxes_.touching(boxes_[box].coarsened()).size() != 1) return false;
+  }
+  return true;
+}
+
+std::vector<Patch> Layout::patches_over(const Layout& coarse) const {
+  std::vector<Patch> over = patches();
+  for (Patch& patch : over) patch.coarse = coarse.place(coarse.boxes_.touching(patch.box.coarsened()).front());
+  return over;
+}
+
+std::vector<Patch> Layout::storage() const {
+  const Box all{{}, {2 * row_, rows_, static_cast<int>(boxes_.count()) * planes_ + 1}};
+  return {{all, all, {0, row_, row_ * rows_}, {}}};
+}
+
+// A face takes in the edges and corners that it shares with the faces of lower axes. Beside another box
+// it runs one cell further, to cover the rim on which a fused pass updates red.
+std::vector<WallFace> Layout::wall_faces() const {
+  const Box inside = clear_of_walls(domain_, 0);
+  std::vector<WallFace> faces;
+  for (const Patch& patch : patches()) {
+    Box reach = intersection(patch.box.grown(1), inside);
+    for (int axis = 0; axis < 3; ++axis) {
+      const int lo = reach.lo[axis], hi = reach.hi[axis];
+      const bool low_wall = lo == inside.lo[axis], high_wall = hi == inside.hi[axis];
+      if (low_wall) faces.push_back({reach.with(axis, lo - 1, lo), patch.place, axis, 0});
+      if (high_wall) faces.push_back({reach.with(axis, hi, hi + 1), patch.place, axis, 1});
+      reach = reach.with(axis, low_wall ? lo - wall_ghost_depth : lo, high_wall ? hi + wall_ghost_depth : hi);
+    }
+  }
+  return faces;
+}
+
+std::vector<Patch> Layout::wall_shell(int depth) const {
+  std::vector<Patch> shell;
+  for (const Patch& patch : patches()) {
+    for_each_slab(patch.box, clear_of_walls(domain_, depth), [&](Box slab) { add_cells(shell, patch, slab); });
+  }
+  return shell;
+}
+
+OverlapSplit Layout::split_for_overlap(const std::vector<Patch>& boxes) const {
+  constexpr Index3 margin{64, 12, 8};  // thick enough that the outer slabs still fill GPU tiles
+  Box inner = block_;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (block_.extent()[axis] == domain_.n[axis]) continue;
+    const bool low_wall = !domain_.periodic(axis) && block_.lo[axis] == 0;
+    const bool high_wall = !domain_.periodic(axis) && block_.hi[axis] == domain_.n[axis];
+    inner = inner.with(axis, block_.lo[axis] + (low_wall ? 0 : margin[axis]),
+                       block_.hi[axis] - (high_wall ? 0 : margin[axis]));
+  }
+  if (inner == block_ || 2 * inner.size() < block_.size()) return {{}, boxes};
+  OverlapSplit split;
+  for (const Patch& patch : boxes) {
+    add_cells(split.inner, patch, intersection(patch.box, inner));
+    for_each_slab(patch.box, inner, [&](Box slab) { add_cells(split.outer, patch, slab); });
+  }
+  return split;
+}
+
+}  // namespace fvmg

@@ -1,0 +1,60 @@
+// The pieces of a level that one operation covers. Tables of them let one launch serve all of a rank's boxes.
+#pragma once
+
+#include "grid/field.hpp"
+
+namespace fvmg {
+
+// Some cells of one box.
+struct Patch {
+  Box cells;
+  Box box;
+  Placement place;
+  Placement coarse;  // of the box on the next coarser level that lies under this one
+  bool operator==(const Patch&) const = default;
+};
+
+// The first layer of ghosts beyond a wall of one box.
+struct WallFace {
+  Box cells;
+  Placement place;
+  int axis = 0;
+  int side = 0;  // 0 at the low wall, 1 at the high one
+
+  FVMG_INLINE int inward() const { return 1 - 2 * side; }
+  bool operator==(const WallFace&) const = default;
+};
+
+// One end of a Copy. A message keeps its black cells `black_gap` after its red ones.
+struct CopyEnd {
+  Placement place;
+  std::int64_t black_gap = 0;
+
+  template <class T>
+  FVMG_INLINE T& at(Field<T> field, Index3 cell) const {
+    return place.at(Field<T>{field.reds, field.blacks + black_gap}, cell);
+  }
+  bool operator==(const CopyEnd&) const = default;
+};
+
+// Each of `cells` takes the value of the cell `shift` away from it: not zero across a periodic boundary.
+struct Copy {
+  Box cells;
+  Index3 shift;
+  CopyEnd from, to;
+  bool operator==(const Copy&) const = default;
+};
+
+// A table in a back end's memory, largest part first.
+template <class Part>
+struct Parts {
+  const Part* table = nullptr;
+  int count = 0;
+  Index3 extent;  // that no part exceeds
+  Part first;     // a copy, which the host can read, and which spares a GPU with one box a look-up
+
+  FVMG_INLINE Part operator[](int index) const { return index == 0 ? first : table[index]; }
+  bool operator==(const Parts&) const = default;
+};
+
+}  // namespace fvmg

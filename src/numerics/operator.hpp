@@ -1,0 +1,82 @@
+// The matrix of one level, A u = mass u - scale net_flux(u), and its diagonal.
+#pragma once
+
+#include "grid/field.hpp"
+#include "numerics/stencil.hpp"
+#include "numerics/walls.hpp"
+
+namespace fvmg {
+
+// How many axes, counting from i, may have a wall within reach of a cell. Most cells have none.
+constexpr int no_walls = 0, row_ends = 1, any_walls = 3;
+
+template <class T>
+struct Operator {
+  Field<T> beta_i, beta_j, beta_k;
+  Field<T> mass;  // a alpha; absent for Poisson
+  T scale = 0;    // b / h^2
+  Box regular;    // the cells whose diagonal no wall affects
+  Shares<T> shares;
+
+  FVMG_INLINE Field<T> beta(int axis) const { return axis == 0 ? beta_i : axis == 1 ? beta_j : beta_k; }
+
+  template <int Order, class U, class Beta, class Value>
+  FVMG_INLINE Value apply(const U& u, const Beta& beta, Value mass_here) const {
+    return mass_here * u(here) - scale * net_flux<Order, T>(u, beta);
+  }
+
+  // The cell's own weight, and the weight of each neighbour times the cell's share in that neighbour.
+  template <int Order, int WalledAxes, class Lanes, class Beta, class Value>
+  FVMG_INLINE Value diagonal(Index3 cell, const Beta& beta, Value mass_here) const {
+    Value weight = centre_weight<Order, T>(beta);
+    for_each_neighbour<Order, T, WalledAxes>(beta, [&](Index3 step, Value part) FVMG_FLAT {
+      if (step.i != 0) part *= Lanes::load(shares.table + shares.position(0, step.i, cell.i));
+      if (step.j != 0) part *= shares.table[shares.position(1, step.j, cell.j)];
+      if (step.k != 0) part *= shares.table[shares.position(2, step.k, cell.k)];
+      weight += part;
+    });
+    return mass_here - scale * weight;
+  }
+
+  // For one cell anywhere.
+  template <int Order, class Beta>
+  FVMG_INLINE T diagonal(Index3 cell, const Beta& beta, T mass_here) const {
+    if (regular.contains(cell)) return diagonal<Order, no_walls, OneLane<T>>(cell, beta, mass_here);
+    if (regular.spans(1, cell.j) && regular.spans(2, cell.k)) {
+      return diagonal<Order, row_ends, OneLane<T>>(cell, beta, mass_here);
+    }
+    return diagonal<Order, any_walls, OneLane<T>>(cell, beta, mass_here);
+  }
+
+  bool operator==(const Operator&) const = default;
+};
+
+// The row of A at a site, read from the level's fields. A SIMD traversal says which walls are near;
+// a single cell finds out for itself.
+template <class T, int Order, class Lanes = OneLane<T>, int WalledAxes = any_walls>
+struct MatrixRow {
+  using Value = typename Lanes::Value;
+
+  const Operator<T>& matrix;
+  Site site;
+
+  FVMG_INLINE Value read(Field<T> field) const { return Lanes::load(site.in(field)); }
+  FVMG_INLINE Value mass() const { return matrix.mass ? read(matrix.mass) : Value(0); }
+  FVMG_INLINE auto beta() const {
+    return [this](int axis, Index3 step) FVMG_FLAT { return Around<Lanes, T>{matrix.beta(axis), site}(step); };
+  }
+
+  FVMG_INLINE Value times(Field<T> u) const {
+    return matrix.template apply<Order>(Around<Lanes, T>{u, site}, beta(), mass());
+  }
+  FVMG_INLINE Value residual(Field<T> u, Field<T> f) const { return read(f) - times(u); }
+  FVMG_INLINE Value diagonal() const {
+    if constexpr (Lanes::count == 1) {
+      return matrix.template diagonal<Order>(site.cell, beta(), mass());
+    } else {
+      return matrix.template diagonal<Order, WalledAxes, Lanes>(site.cell, beta(), mass());
+    }
+  }
+};
+
+}  // namespace fvmg

@@ -1,0 +1,112 @@
+// The finite-volume form of h^2 div(beta grad u) at one cell.
+//
+// u(step) is the average over the cell `step` away. beta(d, step) is the average over that cell's low
+// face along axis d. Both may give a number, a SIMD vector, or a value from a tile in shared memory.
+#pragma once
+
+#include "fvmg/box.hpp"
+
+namespace fvmg {
+
+constexpr Index3 here{};
+
+// Beta on the low (s = -1) or high (s = +1) face along axis d.
+template <class Beta>
+FVMG_INLINE auto face(const Beta& beta, int d, int s) {
+  return beta(d, along(d, s > 0 ? 1 : 0));
+}
+
+// How beta on that face changes along another axis t, over two cells.
+template <class Beta>
+FVMG_INLINE auto slope(const Beta& beta, int d, int s, int t) {
+  const Index3 to_face = along(d, s > 0 ? 1 : 0);
+  return beta(d, to_face + along(t)) - beta(d, to_face - along(t));
+}
+
+// The sum over the six faces of the flux beta du/dn. With u0 in this cell and u1 across the face:
+//   order 2:  beta (u1 - u0)
+//   order 4:  beta (15 (u1 - u0) - (u2 - u-1)) / 12  +  sum over t of slope (twist1 - twist0) / 48
+// where twist is u one step up t less u one step down t.
+template <int Order, class T, class U, class Beta>
+FVMG_INLINE auto net_flux(const U& u, const Beta& beta) {
+  using Value = decltype(u(here));
+  Value total{};
+  FVMG_UNROLL
+  for (int d = 0; d < 3; ++d) {
+    const Index3 n = along(d);
+    const Value rise = u(n) - u(here), fall = u(-1 * n) - u(here);
+    Value flux;
+    if constexpr (Order == 2) {
+      flux = face(beta, d, 1) * rise + face(beta, d, -1) * fall;
+    } else {
+      const auto twisted = [&](int t) FVMG_FLAT {
+        const auto twist = [&](Index3 at) FVMG_FLAT {
+          return u(at + along(t)) - u(at - along(t));
+        };
+        return slope(beta, d, 1, t) * (twist(n) - twist(here)) +
+               slope(beta, d, -1, t) * (twist(-1 * n) - twist(here));
+      };
+      flux = face(beta, d, 1) * (T(15) * rise - (u(2 * n) - u(-1 * n))) +
+             face(beta, d, -1) * (T(15) * fall - (u(-2 * n) - u(n))) +
+             T(0.25) * (twisted((d + 1) % 3) + twisted((d + 2) % 3));
+    }
+    total = d == 0 ? flux : total + flux;
+  }
+  return Order == 2 ? total : T(1.0 / 12) * total;
+}
+
+// net_flux is linear in u. The rest of this file is the weight that it gives each cell.
+
+template <int Order, class T, class Beta>
+FVMG_INLINE auto centre_weight(const Beta& beta) {
+  const auto both_faces = [&](int d) FVMG_FLAT {
+    return face(beta, d, -1) + face(beta, d, 1);
+  };
+  return T(Order == 2 ? -1 : -15.0 / 12) * (both_faces(0) + both_faces(1) + both_faces(2));
+}
+
+// Of the cell at s along d: the only neighbours of the other colour.
+template <int Order, class T, class Beta>
+FVMG_INLINE auto near_weight(const Beta& beta, int d, int s) {
+  if constexpr (Order == 2) {
+    return face(beta, d, s);
+  } else {
+    const int p = (d + 1) % 3, q = (d + 2) % 3;
+    const auto tilt = (slope(beta, p, -1, d) + slope(beta, p, 1, d)) + (slope(beta, q, -1, d) + slope(beta, q, 1, d));
+    return T(15.0 / 12) * face(beta, d, s) + T(1.0 / 12) * face(beta, d, -s) - T(s / 48.0) * tilt;
+  }
+}
+
+// Of the cell at 2 s along d, at order 4.
+template <class T, class Beta>
+FVMG_INLINE auto far_weight(const Beta& beta, int d, int s) {
+  return T(-1.0 / 12) * face(beta, d, s);
+}
+
+// Of the cell at s along d and r along t, at order 4.
+template <class T, class Beta>
+FVMG_INLINE auto edge_weight(const Beta& beta, int d, int s, int t, int r) {
+  return T(r / 48.0) * slope(beta, d, s, t) + T(s / 48.0) * slope(beta, t, r, d);
+}
+
+// Calls visit(step, weight) for each neighbour along the first `Axes` axes, and each edge between two of them.
+template <int Order, class T, int Axes = 3, class Beta, class Visit>
+FVMG_INLINE void for_each_neighbour(const Beta& beta, Visit visit) {
+  FVMG_UNROLL
+  for (int d = 0; d < Axes; ++d) {
+    FVMG_UNROLL
+    for (int s = -1; s <= 1; s += 2) {
+      visit(along(d, s), near_weight<Order, T>(beta, d, s));
+      if constexpr (Order == 4) {
+        visit(along(d, 2 * s), far_weight<T>(beta, d, s));
+        FVMG_UNROLL
+        for (int t = 0; t < d; ++t) {
+          visit(along(d, s) - along(t), edge_weight<T>(beta, d, s, t, -1));
+          visit(along(d, s) + along(t), edge_weight<T>(beta, d, s, t, 1));
+        }
+      }
+    }
+  }
+}
+
+}  // namespace fvmg
