@@ -1,0 +1,17 @@
+# Flags for the plain C++ sources of every target in this project.
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+# Not -ffast-math: it would remove the checks for NaN, on which the verdict rests.
+set(FVMG_TUNING_FLAGS -fno-math-errno -ffp-contract=fast)
+if(FVMG_CPU_ARCH AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  list(APPEND FVMG_TUNING_FLAGS -march=${FVMG_CPU_ARCH})
+elseif(FVMG_CPU_ARCH)
+  list(APPEND FVMG_TUNING_FLAGS -mcpu=${FVMG_CPU_ARCH})
+endif()
+
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${FVMG_TUNING_FLAGS};-Wall;-Wextra>")
+if(NOT OpenMP_FOUND)
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fopenmp-simd;-Wno-unknown-pragmas>")
+endif()

@@ -1,0 +1,31 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# Lets Open MPI start as root, and with more ranks than cores. MPICH needs no telling.
+set(FVMG_MPI_TEST_ENVIRONMENT
+    OMPI_ALLOW_RUN_AS_ROOT=1
+    OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+    OMPI_MCA_rmaps_base_oversubscribe=1
+    PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+    OMPI_MCA_hwloc_base_binding_policy=none
+    OMPI_MCA_mpi_yield_when_idle=1
+    OMPI_MCA_pml=ob1
+    OMPI_MCA_btl=self,vader)
+
+# fvmg_add_mpi_test(NAME RANKS PROGRAM [ARGUMENTS...]), where PROGRAM is a target.
+# A build without MPI leaves the test out.
+function(fvmg_add_mpi_test name ranks program)
+  if(NOT MPI_FOUND)
+    return()
+  endif()
+  add_test(NAME ${name} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${MPIEXEC_PREFLAGS}
+                                $<TARGET_FILE:${program}> ${MPIEXEC_POSTFLAGS} ${ARGN})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${FVMG_MPI_TEST_ENVIRONMENT}" PROCESSORS ${ranks}
+                                          LABELS mpi TIMEOUT 300)
+endfunction()
+
+foreach(folder machine solver mpi app)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
