@@ -15,9 +15,12 @@ struct Message {
   std::size_t bytes;
 };
 
+class Group;
+
 class Communicator {
  public:
   Communicator();
+  explicit Communicator(std::shared_ptr<Group> group);
   // Duplicates the MPI communicator whose MPI_Comm_c2f handle is given.
   static Communicator from_handle(int handle);
 
@@ -35,18 +38,22 @@ class Communicator {
   void barrier() const;
   // Collective. Rank 0's bytes replace everyone else's.
   void broadcast(std::span<std::byte> bytes) const;
-  // Collective. Each rank's text, in rank order, on every rank.
+  // Collective. Each rank's text, in rank order, on rank 0; nothing on the others.
+  std::vector<std::string> gather(const std::string& text) const;
+  // Collective. The same on every rank. Its total cost is the square of size(), so keep it to a node.
   std::vector<std::string> all_gather(const std::string& text) const;
-  // Collective. Throws InputError on every rank, with the lowest rank's text, unless all texts are empty.
+  // Collective. The text of the lowest rank that has one, on every rank; empty if none has.
+  std::string first_text(const std::string& text) const;
+  // Collective. Throws InputError on every rank, with first_text(reason), unless that is empty.
   void refuse_together(const std::string& reason) const;
 
   // Posts every receive and then every send, without blocking. One exchange is in flight at a time.
+  // Throws std::length_error for a message of 2 GB or more, which MPI cannot count.
   void start(std::span<const Message> receives, std::span<const Message> sends) const;
   void wait() const;
 
  private:
-  struct State;
-  std::shared_ptr<State> state_;
+  std::shared_ptr<Group> group_;
 };
 
 }  // namespace fvmg

@@ -1,0 +1,72 @@
+#include "cpu/host.hpp"
+
+#include <sched.h>
+#include <sys/utsname.h>
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+#include <array>
+#include <cerrno>
+#include <fstream>
+#include <set>
+#include <system_error>
+
+#include "cpu/limits.hpp"
+
+namespace fvmg {
+namespace {
+
+// The hardware threads that this process may run on.
+std::vector<int> usable_cpus() {
+  std::vector<int> cpus;
+#ifdef _OPENMP
+  // When OpenMP binds threads, it has already narrowed this thread's mask to the first of its places.
+  for (int place = 0; place < omp_get_num_places(); ++place) {
+    const std::size_t known = cpus.size();
+    cpus.resize(known + omp_get_place_num_procs(place));
+    omp_get_place_proc_ids(place, cpus.data() + known);
+  }
+  if (!cpus.empty()) return cpus;
+#endif
+  std::array<cpu_set_t, 8> mask{};  // one set holds only 1024
+  if (sched_getaffinity(0, sizeof mask, mask.data()) != 0) {
+    throw std::system_error(errno, std::generic_category(), "sched_getaffinity");
+  }
+  for (int cpu = 0; cpu < static_cast<int>(mask.size()) * CPU_SETSIZE; ++cpu) {
+    if (CPU_ISSET_S(cpu, sizeof mask, mask.data())) cpus.push_back(cpu);
+  }
+  return cpus;
+}
+
+// A core goes by the number of its first hardware thread.
+int core_of(int cpu) {
+  std::ifstream siblings("/sys/devices/system/cpu/cpu" + std::to_string(cpu) +
+                         "/topology/thread_siblings_list");
+  int first = 0;
+  return siblings >> first ? first : cpu;
+}
+
+}  // namespace
+
+std::string processor_name() {
+  std::ifstream lines("/proc/cpuinfo");
+  for (std::string line; std::getline(lines, line);) {
+    const std::size_t colon = line.find(": ");
+    if (line.starts_with("model name") && colon != std::string::npos) return line.substr(colon + 2);
+  }
+  utsname system{};  // Arm processors give no model name
+  uname(&system);
+  return system.machine;
+}
+
+std::vector<int> usable_cores() {
+  std::set<int> cores;
+  for (const int cpu : usable_cpus()) cores.insert(core_of(cpu));
+  return {cores.begin(), cores.end()};
+}
+
+std::size_t free_host_bytes() { return read_limits().free_bytes; }
+
+}  // namespace fvmg
