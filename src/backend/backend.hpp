@@ -1,14 +1,16 @@
 // What the solver asks of a CPU or a GPU: memory, and operations over the boxes of a level.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <span>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "backend/operation.hpp"
-#include "grid/layout.hpp"
+#include "fvmg/settings.hpp"
 
 namespace fvmg {
 
@@ -41,11 +43,11 @@ class Backend {
   virtual Memory allocate(std::size_t bytes) = 0;
   // Host memory that copy() reaches at full speed.
   virtual Memory allocate_pinned(std::size_t bytes) = 0;
+  // Whether `data` is in a GPU's own memory.
+  virtual bool on_device(const void* data) const = 0;
   // Either side may be host memory, which must then stay as it is until wait().
   virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
 
-  // Plans how to traverse the boxes of `layout`. Operations name the plan by the number returned.
-  virtual int prepare(const Layout& layout) = 0;
   virtual void select(Kernels kernels) = 0;
   virtual void run(const Operation<double>& operation) = 0;
   virtual void run(const Operation<float>& operation) = 0;
@@ -63,9 +65,10 @@ template <class T>
 class Array {
  public:
   Array() = default;
+  explicit Array(Memory memory) : memory_(std::move(memory)) {}
   Array(Backend& backend, std::size_t count) : memory_(backend.allocate(count * sizeof(T))) {}
-  Array(Backend& backend, std::span<const T> values) : Array(backend, values.size()) {
-    backend.copy(data(), values.data(), values.size_bytes());
+  Array(Backend& backend, const std::vector<T>& values) : Array(backend, values.size()) {
+    backend.copy(data(), values.data(), values.size() * sizeof(T));
     backend.wait();
   }
 
@@ -73,6 +76,27 @@ class Array {
 
  private:
   Memory memory_;
+};
+
+// A table of parts in a back end's memory.
+template <class Part>
+class PartTable {
+ public:
+  PartTable() = default;
+  PartTable(Backend& backend, std::vector<Part> parts) {
+    if (parts.empty()) return;
+    std::stable_sort(parts.begin(), parts.end(),
+                     [](const Part& a, const Part& b) { return a.cells.size() > b.cells.size(); });
+    storage_ = Array<Part>(backend, parts);
+    parts_ = {storage_.data(), static_cast<int>(parts.size()), {}, parts.front()};
+    for (const Part& part : parts) parts_.extent = max(parts_.extent, part.cells.extent());
+  }
+
+  const Parts<Part>& parts() const { return parts_; }
+
+ private:
+  Array<Part> storage_;
+  Parts<Part> parts_;
 };
 
 }  // namespace fvmg

@@ -61,6 +61,9 @@ struct Site {
   std::int64_t offset;
   int row, plane;
 
+  FVMG_INLINE static Site at(const Placement& place, Index3 cell) {
+    return {cell, colour_of(cell), cell.i & 1, place.offset(cell), place.row, place.plane};
+  }
   // The cell of a pair whose i has the given parity.
   FVMG_INLINE static Site in_pair(const Placement& place, Index3 pair, int odd) {
     const Index3 even = pair.with(0, 2 * pair.i);

@@ -1,0 +1,43 @@
+// Everything that a back end can be asked to do.
+//
+// An operation is plain data, with a table of `parts`, a range(part) of units of work, and a call operator
+// that does one unit. The units are independent, so visiting them all in any order is a correct, plain
+// implementation. If the call returns a Sum or a Largest, the results are reduced into the operation's slot.
+#pragma once
+
+#include <type_traits>
+#include <utility>
+#include <variant>
+
+#include "backend/operations/bottom_solve.hpp"
+#include "backend/operations/ghosts.hpp"
+#include "backend/operations/residuals.hpp"
+#include "backend/operations/setup.hpp"
+#include "backend/operations/smoothers.hpp"
+#include "backend/operations/transfers.hpp"
+#include "backend/operations/vectors.hpp"
+
+namespace fvmg {
+
+template <class T, class... More>
+using OperationsAnd =
+    std::variant<Combine<T>, Dot<T>, MaxNorm<T>, CopyCells<T>, FillWalls<T>, Restrict<T>, Interpolate<T, 2>,
+                 Sweep<T, 2>, Sweep<T, 4>, Relax<T, 2>, Relax<T, 4>, RedBlack<T, 2>, RedBlack<T, 4>, Residual<T, 2>,
+                 Residual<T, 4>, RestrictResidual<T, 2>, RestrictResidual<T, 4>, DivideByDiagonal<T, 2>,
+                 DivideByDiagonal<T, 4>, BottomSolve<T, 2>, BottomSolve<T, 4>, More...>;
+
+// Float levels only run V-cycles, on coefficients rounded from the double ones.
+template <class T>
+using Operation =
+    std::conditional_t<std::is_same_v<T, float>, OperationsAnd<float, Combine<float, double>>,
+                       OperationsAnd<double, Combine<double, float>, Interpolate<double, 4>, Sample<Separable>,
+                                     Sample<SphereFaces>, CopyDense, AnyOutOfRange, RestrictFaces, ExtrapolateBeta,
+                                     BoundSpectrum<2>, BoundSpectrum<4>, Deviation>>;
+
+template <class Op>
+using ResultOf = decltype(std::declval<Op>()(std::declval<Op>().parts.first, Index3{}));
+
+template <class Op>
+concept Reducing = !std::is_void_v<ResultOf<Op>>;
+
+}  // namespace fvmg

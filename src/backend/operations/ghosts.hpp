@@ -1,0 +1,78 @@
+// Operations that fill ghost cells.
+#pragma once
+
+#include "grid/parts.hpp"
+#include "numerics/walls.hpp"
+
+namespace fvmg {
+
+template <class T>
+struct CopyCells {
+  Parts<Copy> parts;
+  Field<T> from, to;
+
+  FVMG_INLINE static Box range(const Copy& copy) { return copy.cells; }
+  FVMG_INLINE void operator()(const Copy& copy, Index3 cell) const {
+    copy.to.at(to, cell) = copy.from.at(from, cell + copy.shift);
+  }
+  bool operator==(const CopyCells&) const = default;
+};
+
+// Ghosts beyond the walls, from a box's own cells. Beyond an edge or a corner of the domain the formulas of
+// its two or three walls nest, so no ghost waits for another and one launch fills them all.
+template <class T>
+struct FillWalls {
+  Parts<WallFace> parts;
+  Field<T> u;
+  const WallFormula<T>* formulas = nullptr;  // at [2 axis + side]
+  Index3 n;
+  Box inside;            // the domain, unbounded along periodic axes
+  int depth = 2;         // layers of ghosts to fill
+  bool corners = false;  // interpolation reads them, and the operator does not
+
+  // Cell `tap`, counting inwards from a wall. On a narrow level the last taps have no weight, and no cell.
+  FVMG_INLINE Index3 tapped(Index3 cell, int axis, int side, int tap) const {
+    const int inwards = tap < n[axis] ? tap : n[axis] - 1;
+    return cell.with(axis, side == 0 ? inwards : n[axis] - 1 - inwards);
+  }
+  // 1 for the first ghost along `axis`, 2 for the second, and 0 between the walls.
+  FVMG_INLINE int beyond(Index3 cell, int axis) const {
+    return inside.spans(axis, cell[axis]) ? 0 : cell[axis] < 0 ? -cell[axis] : cell[axis] - n[axis] + 1;
+  }
+  // The value of `cell`, a ghost along `axis`, where value() gives the cells that its formula taps.
+  template <class Value>
+  FVMG_INLINE T across(Index3 cell, int axis, Value value) const {
+    const int side = cell[axis] < 0 ? 0 : 1;
+    return formulas[2 * axis + side].ghost(
+        beyond(cell, axis) - 1, [&](int tap) FVMG_FLAT { return value(tapped(cell, axis, side, tap)); });
+  }
+
+  FVMG_INLINE static Box range(const WallFace& face) { return face.cells; }
+  FVMG_INLINE void operator()(const WallFace& face, Index3 cell) const {
+    const int beyond_i = face.axis > 0 ? beyond(cell, 0) : 0, beyond_j = face.axis > 1 ? beyond(cell, 1) : 0;
+    if (!corners && beyond_i + beyond_j >= depth) return;
+
+    const auto stored = [&](Index3 at) FVMG_FLAT { return face.place.at(u, at); };
+    T column[wall_taps];
+    const auto gather = [&](auto value) FVMG_FLAT {
+      FVMG_UNROLL
+      for (int tap = 0; tap < wall_taps; ++tap) column[tap] = value(tapped(cell, face.axis, face.side, tap));
+    };
+    if (beyond_i == 0 && beyond_j == 0) {
+      gather(stored);
+    } else if (beyond_i == 0 || beyond_j == 0) {
+      gather([&](Index3 at) FVMG_FLAT { return across(at, beyond_i == 0 ? 1 : 0, stored); });
+    } else {
+      gather([&](Index3 at) FVMG_FLAT {
+        return across(at, 1, [&](Index3 in_row) FVMG_FLAT { return across(in_row, 0, stored); });
+      });
+    }
+    const WallFormula<T> formula = formulas[2 * face.axis + face.side];
+    const auto tap = [&](int index) FVMG_FLAT { return column[index]; };
+    face.place.at(u, cell) = formula.ghost(0, tap);
+    if (depth == 2) face.place.at(u, cell - along(face.axis, face.inward())) = formula.ghost(1, tap);
+  }
+  bool operator==(const FillWalls&) const = default;
+};
+
+}  // namespace fvmg

@@ -1,0 +1,92 @@
+// Smoother sweeps. Each reads `u`, whose ghosts are fresh, and writes `out`: at order 4 a cell reads others
+// of its own colour, so a sweep in place would be a race. Each ends by filling the walls of its result.
+#pragma once
+
+#include "backend/operations/ghosts.hpp"
+#include "backend/operations/vectors.hpp"
+#include "numerics/operator.hpp"
+
+namespace fvmg {
+
+template <class T>
+struct Smoothing : OverPairs {
+  Operator<T> matrix;
+  Field<T> u, f, out;
+  // To overlap with messages, a sweep is given first the cells that need none, and then the rest. Only the
+  // last call has wall faces to fill.
+  FillWalls<T> walls;
+
+  bool operator==(const Smoothing&) const = default;
+};
+
+// Gauss-Seidel on one colour: out = u + (f - A u) / D
+template <class T, int Order>
+struct Sweep : Smoothing<T> {
+  int colour = red;
+
+  template <class Row>
+  FVMG_INLINE auto update(const Row& row) const {
+    return row.read(this->u) + row.residual(this->u, this->f) / row.diagonal();
+  }
+  FVMG_INLINE void operator()(const Patch& patch, Index3 pair) const {
+    const Site site = Site::of_colour(patch.place, pair, colour);
+    if (patch.cells.spans(0, site.cell.i)) *site.in(this->out) = update(MatrixRow<T, Order>{this->matrix, site});
+  }
+  bool operator==(const Sweep&) const = default;
+};
+
+// Jacobi and Chebyshev, on both colours: out = u + momentum (u - out) + step (f - A u) / D
+// `out` starts as the iterate before u, which only Chebyshev reads.
+template <class T, int Order>
+struct Relax : Smoothing<T> {
+  T step = 1, momentum = 0;
+  Field<T> divisor;  // in place of D, for L1-Jacobi
+
+  template <class Value>
+  FVMG_INLINE Value blend(Value now, Value before, Value correction) const {
+    return now + momentum * (now - before) + step * correction;
+  }
+  template <class Row>
+  FVMG_INLINE auto update(const Row& row) const {
+    const auto now = row.read(this->u);
+    return blend(now, momentum != 0 ? row.read(this->out) : now,
+                 row.residual(this->u, this->f) / (divisor ? row.read(divisor) : row.diagonal()));
+  }
+  FVMG_INLINE void operator()(const Patch& patch, Index3 pair) const {
+    const MatrixRow<T, Order> even{this->matrix, Site::in_pair(patch.place, pair, 0)};
+    const MatrixRow<T, Order> odd{this->matrix, Site::in_pair(patch.place, pair, 1)};
+    const T first = update(even), second = update(odd);
+    *even.site.in(this->out) = first;
+    *odd.site.in(this->out) = second;
+  }
+  bool operator==(const Relax&) const = default;
+};
+
+// A red Sweep and then a black one, in one pass over memory. There is no plain form: each back end has its
+// own. It spoils the black wall ghosts of `u`.
+//
+// A black cell reads red only at its six face neighbours. So the pass updates red on a rim one cell beyond
+// the box too, from ghosts one layer deeper, and needs no exchange halfway. Near a wall that is not enough,
+// as wall ghosts mix the colours: those black cells wait until the ghosts have seen the new red.
+template <class T, int Order>
+struct RedBlack : Smoothing<T> {
+  bool last = true;      // of the calls that cover the level
+  Parts<Patch> earlier;  // what the call before it covered
+  Parts<Patch> shell;    // the cells within Order / 2 of a wall
+
+  Field<T> halfway() const { return this->u.with(red, this->out); }
+  Sweep<T, Order> red_sweep() const { return {*this, red}; }
+  Sweep<T, Order> black_sweep() const {
+    Sweep<T, Order> sweep{*this, black};
+    sweep.u = halfway();
+    return sweep;
+  }
+  FillWalls<T> halfway_walls() const {
+    FillWalls<T> fill = this->walls;
+    fill.u = halfway();
+    return fill;
+  }
+  bool operator==(const RedBlack&) const = default;
+};
+
+}  // namespace fvmg
