@@ -45,9 +45,9 @@ endif()
 if(FVMG_GPU_LANGUAGE)
   # The kernels include "vendor.hpp", and the include path says whose.
   string(TOLOWER ${FVMG_GPU_LANGUAGE} vendor_folder)
-  target_include_directories(fvmg PRIVATE ${vendor_folder})
   target_sources(fvmg PRIVATE ${FVMG_GPU_SOURCES})
-  set_source_files_properties(${FVMG_GPU_SOURCES} PROPERTIES LANGUAGE ${FVMG_GPU_LANGUAGE})
+  set_source_files_properties(${FVMG_GPU_SOURCES} PROPERTIES LANGUAGE ${FVMG_GPU_LANGUAGE}
+                              INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/${vendor_folder})
 else()
   target_sources(fvmg PRIVATE src/gpu/no_gpu.cpp)
 endif()

@@ -1,6 +1,16 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+# A main() for tests that may run on several ranks. Their sends are all synchronous.
+add_library(fvmg_test_main STATIC support/main.cpp)
+target_include_directories(fvmg_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(fvmg_test_main PUBLIC fvmg GTest::gtest)
+if(MPI_FOUND)
+  add_library(fvmg_synchronous_sends OBJECT support/synchronous_sends.cpp)
+  target_link_libraries(fvmg_synchronous_sends PRIVATE MPI::MPI_CXX)
+  target_link_libraries(fvmg_test_main INTERFACE fvmg_synchronous_sends $<TARGET_OBJECTS:fvmg_synchronous_sends>)
+endif()
+
 # Lets Open MPI start as root, and with more ranks than cores. MPICH needs no telling.
 set(FVMG_MPI_TEST_ENVIRONMENT
     OMPI_ALLOW_RUN_AS_ROOT=1

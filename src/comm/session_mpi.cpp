@@ -1,6 +1,5 @@
 #include <dlfcn.h>
 
-#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <sstream>
@@ -64,6 +63,12 @@ DeviceBufferSupport device_buffer_support() {
   if (!mpi_running()) return {false, "MPI is not running"};
   const std::string library = mpi_library();
   if (library.find("CRAY MPICH") != std::string::npos) return cray_support();
+  // Open MPI 4 answers the query below by how it was built, even where CUDA is switched off.
+  const bool* built = library_symbol<bool>("opal_built_with_cuda_support");
+  const bool* enabled = library_symbol<bool>("opal_cuda_support");
+  if (!FVMG_AMD_GPU && built != nullptr && enabled != nullptr && *built && !*enabled) {
+    return {false, library + " needs OMPI_MCA_opal_cuda_support=1"};
+  }
 
   // Open MPI and MPICH agree on the name of the query for NVIDIA's memory, and differ for AMD's.
   const auto queries = FVMG_AMD_GPU ? std::vector{"MPIX_Query_rocm_support", "MPIX_Query_hip_support"}
