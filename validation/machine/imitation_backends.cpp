@@ -20,7 +20,7 @@ class Imitation final : public Backend {
   Memory allocate(std::size_t) override { return {}; }
   Memory allocate_pinned(std::size_t) override { return {}; }
   void copy(void*, const void*, std::size_t) override {}
-  int prepare(const Layout&) override { return 0; }
+  bool on_device(const void*) const override { return false; }
   void select(Kernels) override {}
   void run(const Operation<double>&) override {}
   void run(const Operation<float>&) override {}
