@@ -1,0 +1,29 @@
+add_library(
+  fvmg_app STATIC
+  benchmark.cpp
+  combinations.cpp
+  dry_run.cpp
+  expectations.cpp
+  files.cpp
+  known_values.cpp
+  options.cpp
+  placement.cpp
+  program.cpp
+  report.cpp
+  result_file.cpp
+  sizes.cpp
+  values.cpp
+  verdict.cpp)
+target_link_libraries(fvmg_app PUBLIC fvmg::fvmg fmt::fmt PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+
+# These two run once, and fully optimising their libraries' templates would only slow the build.
+set_source_files_properties(options.cpp result_file.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+
+file(READ known_values.csv known_values_csv)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS known_values.csv)
+configure_file(known_values_csv.hpp.in generated/app/known_values_csv.hpp @ONLY)
+target_include_directories(fvmg_app PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+
+add_executable(fvmg_program main.cpp)
+target_link_libraries(fvmg_program PRIVATE fvmg_app)
+set_target_properties(fvmg_program PROPERTIES OUTPUT_NAME fvmg RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
