@@ -23,10 +23,12 @@ std::vector<int> usable_cpus() {
   std::vector<int> cpus;
 #ifdef _OPENMP
   // When OpenMP binds threads, it has already narrowed this thread's mask to the first of its places.
-  for (int place = 0; place < omp_get_num_places(); ++place) {
-    const std::size_t known = cpus.size();
-    cpus.resize(known + omp_get_place_num_procs(place));
-    omp_get_place_proc_ids(place, cpus.data() + known);
+  if (omp_get_proc_bind() != omp_proc_bind_false) {
+    for (int place = 0; place < omp_get_num_places(); ++place) {
+      const std::size_t known = cpus.size();
+      cpus.resize(known + omp_get_place_num_procs(place));
+      omp_get_place_proc_ids(place, cpus.data() + known);
+    }
   }
   if (!cpus.empty()) return cpus;
 #endif
