@@ -64,4 +64,4 @@ if(FVMG_TESTS)
 endif()
 
 message(STATUS "fvmg: ${CMAKE_BUILD_TYPE}, CPU '${FVMG_CPU_ARCH}', GPU '${FVMG_GPU_LANGUAGE}', "
-               "MPI ${MPI_FOUND}, OpenMP ${OpenMP_FOUND}")
+               "MPI '${MPI_CXX_VERSION}', OpenMP '${OpenMP_CXX_VERSION}'")
