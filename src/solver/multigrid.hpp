@@ -56,6 +56,8 @@ class Multigrid {
   double richardson_error();
 
  private:
+  void accept_rhs();
+
   struct State;
   std::unique_ptr<State> state_;
 };

@@ -5,12 +5,12 @@
 #include <vector>
 
 #include "fvmg/settings.hpp"
-#include "grid/decomposition.hpp"
+#include "grid/layout.hpp"
 #include "solver/machine.hpp"
 
 namespace fvmg {
 
-constexpr int max_width = 1 << 16;                // cells along one axis
+constexpr int max_width = 1 << 15;                // cells along one axis
 constexpr std::int64_t max_bottom_cells = 32768;  // on the coarsest level
 constexpr int min_box = 8;                        // the smallest Execution::box
 constexpr int max_sweeps = 1000;
@@ -18,6 +18,7 @@ constexpr int max_sweeps = 1000;
 struct LevelPlan {
   Decomposition decomposition;
   bool on_gpu = false;
+  bool bottom = false;  // solved by BiCGStab, and not smoothed
   bool fused = false;  // red and black sweeps share one pass, and one deeper exchange
 };
 
@@ -26,6 +27,13 @@ void check_settings(const Settings& settings);
 
 // Finest first. Checks the settings.
 std::vector<LevelPlan> plan_levels(const Settings& settings, int ranks, bool gpu);
+
+RowPadding row_padding(const Settings& settings);
+// The fields that an outer iteration keeps beside a level's own.
+int outer_vector_count(const Method& method);
+// The ghost layers that an exchange fills, for one sweep or for a fused pair.
+constexpr int exchange_depth(int order, bool fused) { return order / 2 + (fused ? 1 : 0); }
+bool has_dirichlet_wall(const Domain& domain);
 
 // What a Multigrid allocates on `rank`.
 Bytes memory_needed(const Settings& settings, const std::vector<LevelPlan>& levels, int rank);

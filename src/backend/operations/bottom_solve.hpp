@@ -76,9 +76,7 @@ struct BottomSolve {
     const BottomSolve& solve;
 
     FVMG_INLINE void refresh(Field<T> x) {
-      FillWalls<T> fill = solve.walls;
-      fill.u = x;
-      this->run(fill);
+      this->run(solve.walls.on(x));
       this->run(CopyCells<T>{solve.periodic_copies, x, x});
     }
   };

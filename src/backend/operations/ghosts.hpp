@@ -23,12 +23,19 @@ struct CopyCells {
 template <class T>
 struct FillWalls {
   Parts<WallFace> parts;
+  Parts<Patch> boxes;  // for a back end that would rather go box by box
   Field<T> u;
   const WallFormula<T>* formulas = nullptr;  // at [2 axis + side]
   Index3 n;
   Box inside;            // the domain, unbounded along periodic axes
   int depth = 2;         // layers of ghosts to fill
   bool corners = false;  // interpolation reads them, and the operator does not
+
+  FVMG_INLINE FillWalls on(Field<T> field) const {
+    FillWalls fill = *this;
+    fill.u = field;
+    return fill;
+  }
 
   // Cell `tap`, counting inwards from a wall. On a narrow level the last taps have no weight, and no cell.
   FVMG_INLINE Index3 tapped(Index3 cell, int axis, int side, int tap) const {

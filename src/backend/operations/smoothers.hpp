@@ -12,9 +12,10 @@ template <class T>
 struct Smoothing : OverPairs {
   Operator<T> matrix;
   Field<T> u, f, out;
-  // To overlap with messages, a sweep is given first the cells that need none, and then the rest. Only the
-  // last call has wall faces to fill.
   FillWalls<T> walls;
+  // To overlap with messages, a sweep is given first the cells that need none, and then the rest.
+  Parts<Patch> earlier;
+  bool last = true;
 
   bool operator==(const Smoothing&) const = default;
 };
@@ -70,8 +71,6 @@ struct Relax : Smoothing<T> {
 // as wall ghosts mix the colours: those black cells wait until the ghosts have seen the new red.
 template <class T, int Order>
 struct RedBlack : Smoothing<T> {
-  bool last = true;      // of the calls that cover the level
-  Parts<Patch> earlier;  // what the call before it covered
   Parts<Patch> shell;    // the cells within Order / 2 of a wall
 
   Field<T> halfway() const { return this->u.with(red, this->out); }
@@ -80,11 +79,6 @@ struct RedBlack : Smoothing<T> {
     Sweep<T, Order> sweep{*this, black};
     sweep.u = halfway();
     return sweep;
-  }
-  FillWalls<T> halfway_walls() const {
-    FillWalls<T> fill = this->walls;
-    fill.u = halfway();
-    return fill;
   }
   bool operator==(const RedBlack&) const = default;
 };

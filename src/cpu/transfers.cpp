@@ -1,0 +1,135 @@
+// Interpolation, ghost copies and wall ghosts, row by row.
+#include "cpu/tuned.hpp"
+#include "cpu/walls.hpp"
+
+namespace fvmg::cpu {
+namespace {
+
+// Splits a tile of one coarse plane along k, then j, then i, through buffers whose rows are in plain order.
+template <class T, int Degree>
+class TileInterpolator {
+ public:
+  static constexpr int width = 128, height = 8, reach = Degree / 2;
+
+  TileInterpolator(const Interpolate<T, Degree>& op, const Patch& task) : op_(op), task_(task) {}
+
+  void operator()(Box tile) {
+    const int cells = tile.extent().i;
+    for (int j = -reach; j < tile.extent().j + reach; ++j) split_along_k(tile.lo + Index3{-reach, j, 0}, j + reach, cells + 2 * reach);
+    for (int half = 0; half < 2; ++half) {
+      for (int j = 0; j < tile.extent().j; ++j) {
+#pragma omp simd
+        for (int i = 0; i < cells + 2 * reach; ++i) {
+          const auto halves = split_cell<Degree, T>([&](int dj) FVMG_FLAT { return planes_[half][j + reach + dj][i]; });
+          rows_[0][i] = halves.low;
+          rows_[1][i] = halves.high;
+        }
+        for (int row = 0; row < 2; ++row) split_along_i(rows_[row] + reach, 2 * tile.lo + Index3{0, 2 * j + row, half}, cells);
+      }
+    }
+  }
+
+ private:
+  void split_along_k(Index3 first, int row, int cells) {
+    const Site even = Site::at(task_.coarse, first), odd = even.moved(along(0));
+    const T* from[2][Degree + 1];
+    for (int dk = -reach; dk <= reach; ++dk) {
+      from[0][dk + reach] = even.moved(along(2, dk)).in(op_.coarse);
+      from[1][dk + reach] = odd.moved(along(2, dk)).in(op_.coarse);
+    }
+#pragma omp simd
+    for (int pair = 0; pair < (cells + 1) / 2; ++pair) {
+      FVMG_UNROLL
+      for (int second = 0; second < 2; ++second) {
+        const auto halves = split_cell<Degree, T>([&](int dk) FVMG_FLAT { return from[second][dk + reach][pair]; });
+        planes_[0][row][2 * pair + second] = halves.low;
+        planes_[1][row][2 * pair + second] = halves.high;
+      }
+    }
+  }
+
+  void split_along_i(const T* coarse, Index3 first, int cells) const {
+    T* const low = &task_.place.at(op_.fine, first);
+    T* const high = &task_.place.at(op_.fine, first + along(0));
+    const bool add = op_.add;
+#pragma omp simd
+    for (int i = 0; i < cells; ++i) {
+      const auto halves = split_cell<Degree, T>([&](int di) FVMG_FLAT { return coarse[i + di]; });
+      low[i] = add ? low[i] + halves.low : halves.low;
+      high[i] = add ? high[i] + halves.high : halves.high;
+    }
+  }
+
+  const Interpolate<T, Degree>& op_;
+  const Patch& task_;
+  alignas(64) T planes_[2][height + 2 * reach][width + 16];
+  alignas(64) T rows_[2][width + 16];
+};
+
+// The cells of one parity along i are contiguous at both ends, and change colour from row to row.
+template <class T>
+void copy_rows(const CopyCells<T>& op, const Copy& copy, Box cells) {
+  for_each_row(cells, [&](int j, int k) {
+    for (int i = cells.lo.i; i < std::min(cells.lo.i + 2, cells.hi.i); ++i) {
+      const T* const from = &copy.from.at(op.from, Index3{i, j, k} + copy.shift);
+      T* const to = &copy.to.at(op.to, {i, j, k});
+      const int count = (cells.hi.i - i + 1) / 2;
+      if (count <= 2) {  // a face normal to i
+        to[0] = from[0];
+        to[count - 1] = from[count - 1];
+      } else {
+        std::copy_n(from, count, to);
+      }
+    }
+  });
+}
+
+}  // namespace
+
+template <class T, int Degree>
+void run_tuned(const Interpolate<T, Degree>& op, int threads) {
+  using Tile = TileInterpolator<T, Degree>;
+  const Tasks tasks(op.parts, threads);
+#pragma omp parallel num_threads(threads)
+  tasks.share([&](const Patch& task) {
+    Tile interpolate(op, task);
+    const Box cells = task.cells.coarsened();
+    for (int k = cells.lo.k; k < cells.hi.k; ++k) {
+      for (int j = cells.lo.j; j < cells.hi.j; j += Tile::height) {
+        for (int i = cells.lo.i; i < cells.hi.i; i += Tile::width) {
+          interpolate(intersection(cells, {{i, j, k}, {i + Tile::width, j + Tile::height, k + 1}}));
+        }
+      }
+    }
+  });
+}
+
+template <class T>
+void run_tuned(const FillWalls<T>& op, int threads) {
+  if (op.parts.count == 0) return;
+  const Tasks tasks(op.boxes, threads);
+#pragma omp parallel num_threads(threads)
+  tasks.share([&](const Patch& task) { WallFiller<T>(op, task.place).all(task.cells); });
+}
+
+template <class T>
+void run_tuned(const CopyCells<T>& op, int threads) {
+  const int pieces = op.parts.count >= 8 * threads ? 1 : threads;
+#pragma omp parallel for schedule(static, 1) num_threads(threads)
+  for (int task = 0; task < op.parts.count * pieces; ++task) {
+    const Copy copy = op.parts[task / pieces];
+    const int axis = copy.cells.extent().k >= copy.cells.extent().j ? 2 : 1;
+    const auto cut = [&](int at) { return copy.cells.lo[axis] + copy.cells.extent()[axis] * at / pieces; };
+    copy_rows(op, copy, copy.cells.with(axis, cut(task % pieces), cut(task % pieces + 1)));
+  }
+}
+
+template void run_tuned(const Interpolate<double, 4>&, int);
+template void run_tuned(const Interpolate<double, 2>&, int);
+template void run_tuned(const Interpolate<float, 2>&, int);
+template void run_tuned(const FillWalls<double>&, int);
+template void run_tuned(const FillWalls<float>&, int);
+template void run_tuned(const CopyCells<double>&, int);
+template void run_tuned(const CopyCells<float>&, int);
+
+}  // namespace fvmg::cpu

@@ -1,0 +1,113 @@
+// One level of the hierarchy on one rank: its fields, its matrix, and the upkeep of its ghosts.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "backend/backend.hpp"
+#include "comm/exchange.hpp"
+#include "solver/plan.hpp"
+
+namespace fvmg {
+
+// Calls work(std::integral_constant<int, order>), so that a choice made at run time can pick a template.
+template <class Work>
+decltype(auto) with_order(int order, Work work) {
+  return order == 4 ? work(std::integral_constant<int, 4>{}) : work(std::integral_constant<int, 2>{});
+}
+
+// A level's boxes: whole, and split so that work on the inner parts can hide messages.
+struct Cover {
+  Cover() = default;
+  Cover(Backend& backend, const Layout& layout, const std::vector<Patch>& boxes);
+
+  PartTable<Patch> whole, inner, outer;
+};
+
+template <class T>
+class Level {
+ public:
+  // `ranks` are the ones with cells on this level. An idle rank has a Level too, on which nothing happens.
+  Level(const Settings& settings, const LevelPlan& plan, const Machine& machine, Communicator ranks);
+
+  const LevelPlan& plan;
+  const int order;
+  const RowPadding padding;
+  const Layout layout;
+  const Network network;
+  Backend& backend;
+  const Cover cover;
+  const PartTable<Patch> storage, wall_shell;
+
+  // Between steps of a cycle, the wall ghosts of u are always current.
+  Field<T> u, f;
+  Field<T> spare;  // sweeps write here, and then swap it with u
+  LevelView<T> view;
+  double spectral_bound = 0;  // for Chebyshev
+  Field<T> l1_divisor;
+  KrylovVectors<Field<T>> bottom_vectors;
+
+  bool idle() const { return view.boxes.count == 0; }
+  Field<T> new_field();
+  KrylovVectors<Field<T>> new_vectors(int count);
+  // Sets ghosts and padding too.
+  void fill(Field<T> x, T value) { run(Combine<T>{{storage.parts()}, x, 0, {}, 0, value}); }
+
+  // Wall ghosts as the operator reads them, and as an interpolation of that degree does.
+  FillWalls<T> walls(Field<T> x) const;
+  FillWalls<T> interpolation_walls(Field<T> x, int degree) const;
+  // Brings in the ghosts that other boxes hold, their wall ghosts included.
+  void exchange(Field<T> x) { exchange_(x, x); }
+  void refresh(Field<T> x) {
+    run(walls(x));
+    exchange(x);
+  }
+  // A fused pass reads f on the rim beyond each box.
+  void rhs_changed() {
+    if (plan.fused) exchange(f);
+  }
+  const Parts<Copy>& periodic_copies() const { return exchange_.local_copies(); }
+
+  // Exchanges the ghosts of u, and calls work(parts, last) on `boxes`: first where no message is needed.
+  template <class Work>
+  void with_ghosts(const Cover& boxes, bool fused, Work work) {
+    Exchange<T>& ghosts = fused ? *deep_exchange_ : exchange_;
+    ghosts.begin(u, u);
+    if (boxes.inner.parts().count > 0) work(boxes.inner.parts(), false);
+    ghosts.finish();
+    work(boxes.outer.parts(), true);
+  }
+
+  template <class Op>
+  void run(const Op& operation) {
+    if (!idle()) backend.run(Operation<T>(operation));
+  }
+  // This rank's share of the last reduction into `slot`.
+  double reduced_here(Slot slot) { return idle() ? 0 : backend.reduced(slot); }
+  double largest(Slot slot) { return ranks_.max(reduced_here(slot)); }
+  // Over the ranks with cells on this level.
+  template <class Op>
+  double reduce(const Op& operation) {
+    run(operation);
+    return std::is_same_v<ResultOf<Op>, Sum> ? ranks_.sum(reduced_here(operation.slot)) : largest(operation.slot);
+  }
+  // Calls work(space) with this level's fields as a VectorSpace.
+  template <class Work>
+  decltype(auto) as_vectors(Work work) {
+    return with_order(order, [&](auto Order) { return work(VectorSpace<T, Order(), Level>{view, *this}); });
+  }
+
+ private:
+  Communicator ranks_;
+  std::vector<Array<T>> arrays_;
+  PartTable<WallFace> wall_faces_;
+  Array<WallFormula<T>> quadratic_, quartic_;
+  Exchange<T> exchange_;
+  std::optional<Exchange<T>> deep_exchange_;
+};
+
+// One smooth: method.sweeps sweeps of method.smoother on u.
+template <class T>
+void smooth(Level<T>& level, const Method& method);
+
+}  // namespace fvmg
