@@ -25,27 +25,29 @@ struct Operator {
     return mass_here * u(here) - scale * net_flux<Order, T>(u, beta);
   }
 
-  // The cell's own weight, and the weight of each neighbour times the cell's share in that neighbour.
-  template <int Order, int WalledAxes, class Lanes, class Beta, class Value>
-  FVMG_INLINE Value diagonal(Index3 cell, const Beta& beta, Value mass_here) const {
-    Value weight = centre_weight<Order, T>(beta);
-    for_each_neighbour<Order, T, WalledAxes>(beta, [&](Index3 step, Value part) FVMG_FLAT {
+  // What walls add to a cell's own weight: each neighbour's weight, times the cell's share in that neighbour.
+  template <int Order, int WalledAxes, class Lanes, class Beta>
+  FVMG_INLINE auto wall_weight(Index3 cell, const Beta& beta) const {
+    typename Lanes::Value weight = 0;
+    for_each_neighbour<Order, T, WalledAxes>(beta, [&](Index3 step, typename Lanes::Value part) FVMG_FLAT {
       if (step.i != 0) part *= Lanes::load(shares.table + shares.position(0, step.i, cell.i));
       if (step.j != 0) part *= shares.table[shares.position(1, step.j, cell.j)];
       if (step.k != 0) part *= shares.table[shares.position(2, step.k, cell.k)];
       weight += part;
     });
-    return mass_here - scale * weight;
+    return weight;
   }
 
   // For one cell anywhere.
   template <int Order, class Beta>
-  FVMG_INLINE T diagonal(Index3 cell, const Beta& beta, T mass_here) const {
-    if (regular.contains(cell)) return diagonal<Order, no_walls, OneLane<T>>(cell, beta, mass_here);
-    if (regular.spans(1, cell.j) && regular.spans(2, cell.k)) {
-      return diagonal<Order, row_ends, OneLane<T>>(cell, beta, mass_here);
-    }
-    return diagonal<Order, any_walls, OneLane<T>>(cell, beta, mass_here);
+  FVMG_INLINE T wall_weight(Index3 cell, const Beta& beta) const {
+    if (!regular.spans(1, cell.j) || !regular.spans(2, cell.k)) return wall_weight<Order, any_walls, OneLane<T>>(cell, beta);
+    return regular.spans(0, cell.i) ? 0 : wall_weight<Order, row_ends, OneLane<T>>(cell, beta);
+  }
+
+  template <class Value>
+  FVMG_INLINE Value diagonal(Value own_weight, Value mass_here) const {
+    return mass_here - scale * own_weight;
   }
 
   bool operator==(const Operator&) const = default;
@@ -71,11 +73,13 @@ struct MatrixRow {
   }
   FVMG_INLINE Value residual(Field<T> u, Field<T> f) const { return read(f) - times(u); }
   FVMG_INLINE Value diagonal() const {
+    Value weight = centre_weight<Order, T>(beta());
     if constexpr (Lanes::count == 1) {
-      return matrix.template diagonal<Order>(site.cell, beta(), mass());
-    } else {
-      return matrix.template diagonal<Order, WalledAxes, Lanes>(site.cell, beta(), mass());
+      weight += matrix.template wall_weight<Order>(site.cell, beta());
+    } else if constexpr (WalledAxes != no_walls) {
+      weight += matrix.template wall_weight<Order, WalledAxes, Lanes>(site.cell, beta());
     }
+    return matrix.diagonal(weight, mass());
   }
 };
 

@@ -57,24 +57,38 @@ FVMG_INLINE auto net_flux(const U& u, const Beta& beta) {
 
 // net_flux is linear in u. The rest of this file is the weight that it gives each cell.
 
-template <int Order, class T, class Beta>
-FVMG_INLINE auto centre_weight(const Beta& beta) {
-  const auto both_faces = [&](int d) FVMG_FLAT {
-    return face(beta, d, -1) + face(beta, d, 1);
-  };
-  return T(Order == 2 ? -1 : -15.0 / 12) * (both_faces(0) + both_faces(1) + both_faces(2));
+// What the weights along one axis depend on.
+template <class Value>
+struct AxisBeta {
+  Value low, high;  // on the two faces normal to the axis
+  Value tilt;       // the sum of the slopes along the axis on the other four; order 4 only
+};
+
+template <int Order, class Beta>
+FVMG_INLINE auto axis_beta(const Beta& beta, int d) {
+  AxisBeta<decltype(beta(0, here))> axis{face(beta, d, -1), face(beta, d, 1), 0};
+  if constexpr (Order == 4) {
+    const int p = (d + 1) % 3, q = (d + 2) % 3;
+    axis.tilt = (slope(beta, p, -1, d) + slope(beta, p, 1, d)) + (slope(beta, q, -1, d) + slope(beta, q, 1, d));
+  }
+  return axis;
 }
 
-// Of the cell at s along d: the only neighbours of the other colour.
+template <int Order, class T, class Value>
+FVMG_INLINE Value centre_weight(AxisBeta<Value> i, AxisBeta<Value> j, AxisBeta<Value> k) {
+  return T(Order == 2 ? -1 : -15.0 / 12) * ((i.low + i.high) + (j.low + j.high) + (k.low + k.high));
+}
+
 template <int Order, class T, class Beta>
-FVMG_INLINE auto near_weight(const Beta& beta, int d, int s) {
-  if constexpr (Order == 2) {
-    return face(beta, d, s);
-  } else {
-    const int p = (d + 1) % 3, q = (d + 2) % 3;
-    const auto tilt = (slope(beta, p, -1, d) + slope(beta, p, 1, d)) + (slope(beta, q, -1, d) + slope(beta, q, 1, d));
-    return T(15.0 / 12) * face(beta, d, s) + T(1.0 / 12) * face(beta, d, -s) - T(s / 48.0) * tilt;
-  }
+FVMG_INLINE auto centre_weight(const Beta& beta) {
+  return centre_weight<Order, T>(axis_beta<Order>(beta, 0), axis_beta<Order>(beta, 1), axis_beta<Order>(beta, 2));
+}
+
+// Of the cell at s along the axis: these six are the only neighbours of the other colour.
+template <int Order, class T, class Value>
+FVMG_INLINE Value near_weight(AxisBeta<Value> axis, int s) {
+  const Value towards = s > 0 ? axis.high : axis.low, away = s > 0 ? axis.low : axis.high;
+  return Order == 2 ? towards : T(15.0 / 12) * towards + T(1.0 / 12) * away - T(s / 48.0) * axis.tilt;
 }
 
 // Of the cell at 2 s along d, at order 4.
@@ -96,7 +110,7 @@ FVMG_INLINE void for_each_neighbour(const Beta& beta, Visit visit) {
   for (int d = 0; d < Axes; ++d) {
     FVMG_UNROLL
     for (int s = -1; s <= 1; s += 2) {
-      visit(along(d, s), near_weight<Order, T>(beta, d, s));
+      visit(along(d, s), near_weight<Order, T>(axis_beta<Order>(beta, d), s));
       if constexpr (Order == 4) {
         visit(along(d, 2 * s), far_weight<T>(beta, d, s));
         FVMG_UNROLL

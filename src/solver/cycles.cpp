@@ -39,7 +39,7 @@ void v_cycle(Hierarchy<T>& grids, int depth, const Method& method) {
 void Cycles::f_cycle(int depth, bool measure_rhs) {
   Level<double>& level = full.levels[depth];
   Level<double>& coarse = full.levels[depth + 1];
-  full.transfers[depth].restrict(level.f, coarse.f, measure_rhs ? Slot::rhs_norm : Slot::scratch);
+  full.transfers[depth].restrict(level.f, coarse.f, measure_rhs ? Slot::rhs_norm : Slot::unused);
   coarse.rhs_changed();
   from_zero(depth + 1, false);
   full.transfers[depth].interpolate_solution();

@@ -16,7 +16,7 @@ class Transfer {
   Transfer(Level<T>& fine, Level<T>& coarse);
 
   // to = restrict(from). The max norm of `from` is left in `slot`.
-  void restrict(Field<T> from, Field<T> to, Slot slot = Slot::scratch);
+  void restrict(Field<T> from, Field<T> to, Slot slot = Slot::unused);
   // coarse f = restrict(fine f - A u)
   void restrict_residual();
   // fine u += interpolate(coarse u), quadratically

@@ -51,7 +51,7 @@ struct FillWalls {
   FVMG_INLINE T across(Index3 cell, int axis, Value value) const {
     const int side = cell[axis] < 0 ? 0 : 1;
     return formulas[2 * axis + side].ghost(
-        beyond(cell, axis) - 1, [&](int tap) FVMG_FLAT { return value(tapped(cell, axis, side, tap)); });
+        beyond(cell, axis) == 2 ? 1 : 0, [&](int tap) FVMG_FLAT { return value(tapped(cell, axis, side, tap)); });
   }
 
   FVMG_INLINE static Box range(const WallFace& face) { return face.cells; }

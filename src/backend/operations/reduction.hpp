@@ -8,8 +8,8 @@
 namespace fvmg {
 
 // Where a back end keeps a reduction's result until the host asks for it.
-enum class Slot { scratch, rhs_norm };
-constexpr int slot_count = 2;
+enum class Slot { scratch, rhs_norm, unused };
+constexpr int slot_count = 3;
 
 struct Sum {
   double total = 0;

@@ -1,0 +1,112 @@
+// Copies rectangles of an array into shared memory in the background: by the tensor copy engine from
+// Hopper on, and before that by asynchronous copies from every thread.
+#pragma once
+
+#include <cuda.h>
+#include <cuda_pipeline.h>
+#include <cuda_runtime.h>
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+
+#if __CUDA_ARCH__ >= 900 && !defined(NO_TMA)
+#define FVMG_TENSOR_COPIES
+#include <cuda/ptx>
+#endif
+
+namespace fvmg::vendor {
+int tune(const char* name, int otherwise);
+
+// An array of planes, each of `rows` rows of `width` values. Rows start on 16 bytes.
+template <class T>
+struct Planes {
+  const T* data;
+  int width, rows;
+};
+
+// Planes that are to be read Width x Height at a time.
+template <class T, int Width, int Height>
+struct PlaneSource {
+  PlaneSource(Planes<T> planes) : data(planes.data), width(planes.width), rows(planes.rows) {
+    static const auto encode = find_encoder();
+    if (encode == nullptr) return;
+    const cuuint64_t extents[] = {cuuint64_t(width), cuuint64_t(rows), cuuint64_t{1} << 30};
+    const cuuint64_t strides[] = {extents[0] * sizeof(T), extents[0] * extents[1] * sizeof(T)};
+    const cuuint32_t rectangle[] = {Width, Height, 1}, steps[] = {1, 1, 1};
+    const CUresult status = encode(&map, sizeof(T) == 8 ? CU_TENSOR_MAP_DATA_TYPE_FLOAT64 : CU_TENSOR_MAP_DATA_TYPE_FLOAT32,
+                                   3, const_cast<T*>(data), extents, strides, rectangle, steps, CU_TENSOR_MAP_INTERLEAVE_NONE,
+                                   CU_TENSOR_MAP_SWIZZLE_NONE, CUtensorMapL2promotion(tune("PROMO", 0)),
+                                   CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+    if (status != CUDA_SUCCESS) throw std::runtime_error("cuTensorMapEncodeTiled failed with error " + std::to_string(status));
+  }
+
+  CUtensorMap map{};
+  const T* data;
+  int width, rows;
+
+ private:
+  // Through the runtime, so that the program needs no driver library to start. Null before Hopper.
+  static decltype(&cuTensorMapEncodeTiled) find_encoder() {
+    int device = 0, major = 0;
+    void* function = nullptr;
+    if (cudaGetDevice(&device) != cudaSuccess ||
+        cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device) != cudaSuccess ||
+        (major >= 9 && cudaGetDriverEntryPointByVersion("cuTensorMapEncodeTiled", &function, 12000, cudaEnableDefault) != cudaSuccess) ||
+        (major >= 9 && function == nullptr)) {
+      throw std::runtime_error("the CUDA driver does not provide cuTensorMapEncodeTiled");
+    }
+    return reinterpret_cast<decltype(&cuTensorMapEncodeTiled)>(function);
+  }
+};
+
+// Batches of copies, numbered from 0, of which up to Stages are under way. It lives in shared memory.
+// Every thread of the block makes every call, and a barrier follows open() and wait().
+template <int Stages, int Threads>
+class PlanePipeline {
+ public:
+#ifdef FVMG_TENSOR_COPIES
+  __device__ void open() {
+    if (threadIdx.x != 0) return;
+    for (std::uint64_t& barrier : barriers_) cuda::ptx::mbarrier_init(&barrier, 1);
+    cuda::ptx::fence_proxy_async();
+  }
+  // Calls copies(copy), where copy(to, source, x, y, z) fetches the rectangle with that corner.
+  template <class Copies>
+  __device__ void start(unsigned batch, Copies copies) {
+    if (threadIdx.x != 0) return;
+    std::uint64_t* const barrier = &barriers_[batch % Stages];
+    unsigned bytes = 0;
+    copies([&]<class T, int Width, int Height>(T* to, const PlaneSource<T, Width, Height>& source, int x, int y, int z) {
+      const int corner[] = {x, y, z};
+      cuda::ptx::cp_async_bulk_tensor(cuda::ptx::space_cluster, cuda::ptx::space_global, to, &source.map, corner, barrier);
+      bytes += Width * Height * sizeof(T);
+    });
+    cuda::ptx::mbarrier_arrive_expect_tx(cuda::ptx::sem_release, cuda::ptx::scope_cta, cuda::ptx::space_shared, barrier, bytes);
+  }
+  __device__ void wait(unsigned batch) {
+    while (!cuda::ptx::mbarrier_try_wait_parity(&barriers_[batch % Stages], batch / Stages % 2)) {
+    }
+  }
+#else
+  __device__ void open() {}
+  template <class Copies>
+  __device__ void start(unsigned /*batch*/, Copies copies) {
+    copies([]<class T, int Width, int Height>(T* to, const PlaneSource<T, Width, Height>& source, int x, int y, int z) {
+      constexpr int chunk = 16 / sizeof(T);
+      for (int at = threadIdx.x * chunk; at < Width * Height; at += Threads * chunk) {
+        const int column = x + at % Width, row = y + at / Width;
+        if (column >= source.width || row >= source.rows) continue;
+        __pipeline_memcpy_async(to + at, source.data + (std::int64_t{z} * source.rows + row) * source.width + column, 16);
+      }
+    });
+    __pipeline_commit();
+  }
+  __device__ void wait(unsigned /*batch*/) { __pipeline_wait_prior(Stages - 1); }
+#endif
+
+ private:
+  std::uint64_t barriers_[Stages];
+};
+
+}  // namespace fvmg::vendor

@@ -1,0 +1,25 @@
+// The families of kernels. Each has source files of its own, so that they compile side by side.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "gpu/launcher.cuh"
+
+namespace fvmg::gpu {
+
+// Any operation but RedBlack and BottomSolve. It leaves a smoother's walls to the caller.
+template <class T>
+void launch_plain_operation(const Operation<T>& operation, Launcher& launcher);
+
+// Tiles that stream through shared memory. Their walls, and RedBlack's shell, are left to the caller too.
+template <class T, int Order>
+void launch_tiled(const RedBlack<T, Order>& op, Launcher& launcher);
+template <class T, int Order>
+void launch_tiled(const Relax<T, Order>& op, Launcher& launcher);
+template <class T, int Order>
+void launch_tiled(const Residual<T, Order>& op, Launcher& launcher);
+template <class T, int Order>
+void launch_tiled(const RestrictResidual<T, Order>& op, Launcher& launcher);
+
+}  // namespace fvmg::gpu

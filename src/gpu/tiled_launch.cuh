@@ -1,0 +1,104 @@
+// Picks a tile shape for a level, and cuts its patches into tiles.
+#pragma once
+
+#include <algorithm>
+#include <limits>
+#include <string>
+#include <tuple>
+
+#include "gpu/kernels.cuh"
+#include "gpu/tile.cuh"
+
+namespace fvmg::gpu {
+
+// As --tile gives it: cells along i and j, and planes in flight.
+template <class Shape>
+std::string name_of(Shape /*shape*/) {
+  return std::to_string(2 * Shape::pairs) + "x" + std::to_string(Shape::rows) + "x" + std::to_string(Shape::stages);
+}
+
+// The most shared memory that any kernel takes with this shape, static variables included.
+template <class Shape>
+constexpr int shared_bytes_of(Shape /*shape*/) {
+  return std::max(Tile<double, 4, Shape, 0>::shared_bytes, Tile<double, 4, Shape, 1>::shared_bytes) + 512;
+}
+
+template <class Visit>
+void for_each_shape(Visit visit) {
+  std::apply([&](auto... shapes) { (visit(shapes), ...); }, vendor::Tiles{});
+}
+
+// The first shape that fits the card, unless a later one wastes far fewer of its threads on these boxes.
+inline std::string choose_shape(const Launcher& launcher, Index3 extent) {
+  std::string chosen = launcher.tile;
+  double best = 0;
+  for_each_shape([&]<class Shape>(Shape shape) {
+    if (!launcher.tile.empty() || shared_bytes_of(shape) > launcher.shared_memory) return;
+    const double used = static_cast<double>(extent.i) / (divide_up(extent.i, 2 * Shape::pairs) * 2 * Shape::pairs);
+    if (used > 1.2 * best) std::tie(chosen, best) = std::pair(name_of(shape), used);
+  });
+  return chosen;
+}
+
+// Short tiles spend more of their time starting up, and long ones leave multiprocessors idle in the last wave.
+template <class Tile>
+Tiling plan_tiling(const Parts<Patch>& patches, const Launcher& launcher) {
+  static const int longest = vendor::tune("LONGEST", 128);
+  constexpr int start_up = 2 * Tile::rim + Tile::reach + 2;
+  const Index3 extent = patches.extent;
+  Tiling tiling{{2 * Tile::pairs, Tile::rows, 0}, {divide_up(extent.i, 2 * Tile::pairs), divide_up(extent.j, Tile::rows), 0}};
+  const std::int64_t columns = std::int64_t{patches.count} * tiling.count.i * tiling.count.j;
+  const int at_once = launcher.multiprocessors * Tile::resident_blocks;
+  std::int64_t least = std::numeric_limits<std::int64_t>::max();
+  for (int planes = 2; planes <= longest; planes += 2) {
+    const int count = divide_up(extent.k, planes);
+    const std::int64_t time = (columns * count + at_once - 1) / at_once * (planes + start_up);
+    if (time < least) std::tie(least, tiling.size.k, tiling.count.k) = std::tuple(time, planes, count);
+  }
+  return tiling;
+}
+
+template <class Tile, class Op>
+typename Tile::Sources sources_of(const Op& op) {
+  using T = typename Tile::T;
+  const Patch& patch = op.parts.first;
+  const int row = patch.place.row, rows = patch.place.plane / row;
+  const int skew = static_cast<int>((patch.place.offset(patch.box.lo) - Tile::halo) % row);
+  const auto array = [&](const T* values) { return vendor::Planes<T>{values + skew, row, rows}; };
+  const Field<T> f = op.f ? op.f : op.u;
+  return {{array(op.u.reds), array(op.u.blacks)},
+          {array(op.matrix.beta_i.reds), array(op.matrix.beta_i.blacks)},
+          {array(op.matrix.beta_j.reds), array(op.matrix.beta_j.blacks)},
+          {array(op.matrix.beta_k.reds), array(op.matrix.beta_k.blacks)},
+          {array(f.reds), array(f.blacks)},
+          skew};
+}
+
+// pass(op, march, results) is the work of one thread.
+template <class Tile, class Op, class Pass>
+__global__ void __launch_bounds__(Tile::threads, Tile::resident_blocks)
+    tiled_kernel(const FVMG_IN_PLACE typename Tile::Sources sources, const FVMG_IN_PLACE Op op, Tiling tiling, Results results) {
+  March<Tile> march(op.parts, tiling, sources);
+  vendor::follow_last_kernel();
+  Pass{}(op, march, results);
+}
+
+template <class T, int Order, int Rim, class Pass, class Op>
+void launch_tiles(const Op& op, Launcher& launcher) {
+  const std::string chosen = choose_shape(launcher, op.parts.extent);
+  for_each_shape([&]<class Shape>(Shape shape) {
+    if (name_of(shape) != chosen) return;
+    using ThisTile = Tile<T, Order, Shape, Rim>;
+    const Tiling tiling = plan_tiling<ThisTile>(op.parts, launcher);
+    launcher.launch(tiled_kernel<ThisTile, Op, Pass>, tiling.count.product() * op.parts.count, ThisTile::threads,
+                    ThisTile::shared_bytes, sources_of<ThisTile>(op), op, tiling, launcher.results);
+  });
+}
+
+}  // namespace fvmg::gpu
+
+#define FVMG_INSTANTIATE_TILED(T, Order)                                       \
+  template void fvmg::gpu::launch_tiled(const RedBlack<T, Order>&, Launcher&); \
+  template void fvmg::gpu::launch_tiled(const Relax<T, Order>&, Launcher&);    \
+  template void fvmg::gpu::launch_tiled(const Residual<T, Order>&, Launcher&); \
+  template void fvmg::gpu::launch_tiled(const RestrictResidual<T, Order>&, Launcher&)
