@@ -62,19 +62,21 @@ struct PlaneSource {
 
 // Batches of copies, numbered from 0, of which up to Stages are under way. It lives in shared memory.
 // Every thread of the block makes every call, and a barrier follows open() and wait().
-template <int Stages, int Threads>
+template <int Stages, int Parts, int Threads>
 class PlanePipeline {
  public:
 #ifdef FVMG_TENSOR_COPIES
   __device__ void open() {
     if (threadIdx.x != 0) return;
-    for (std::uint64_t& barrier : barriers_) cuda::ptx::mbarrier_init(&barrier, 1);
+    for (std::uint64_t& barrier : barriers_) cuda::ptx::mbarrier_init(&barrier, Parts);
     cuda::ptx::fence_proxy_async();
   }
-  // Calls copies(copy), where copy(to, source, x, y, z) fetches the rectangle with that corner.
+  // Starts one part of a batch, by calling copies(copy), where copy(to, source, x, y, z) fetches the
+  // rectangle with that corner. Each part is another warp's chore, so that none falls far behind.
   template <class Copies>
-  __device__ void start(unsigned batch, Copies copies) {
-    if (threadIdx.x != 0) return;
+  __device__ void add(unsigned batch, unsigned part, Copies copies) {
+    static_assert(32 * Parts <= Threads);
+    if (threadIdx.x != 32 * part) return;
     std::uint64_t* const barrier = &barriers_[batch % Stages];
     unsigned bytes = 0;
     copies([&]<class T, int Width, int Height>(T* to, const PlaneSource<T, Width, Height>& source, int x, int y, int z) {
@@ -84,6 +86,8 @@ class PlanePipeline {
     });
     cuda::ptx::mbarrier_arrive_expect_tx(cuda::ptx::sem_release, cuda::ptx::scope_cta, cuda::ptx::space_shared, barrier, bytes);
   }
+  // Ends a batch, which may be empty if nobody will wait for it.
+  __device__ void close() {}
   __device__ void wait(unsigned batch) {
     while (!cuda::ptx::mbarrier_try_wait_parity(&barriers_[batch % Stages], batch / Stages % 2)) {
     }
@@ -91,7 +95,7 @@ class PlanePipeline {
 #else
   __device__ void open() {}
   template <class Copies>
-  __device__ void start(unsigned /*batch*/, Copies copies) {
+  __device__ void add(unsigned /*batch*/, unsigned /*part*/, Copies copies) {
     copies([]<class T, int Width, int Height>(T* to, const PlaneSource<T, Width, Height>& source, int x, int y, int z) {
       constexpr int chunk = 16 / sizeof(T);
       for (int at = threadIdx.x * chunk; at < Width * Height; at += Threads * chunk) {
@@ -100,8 +104,8 @@ class PlanePipeline {
         __pipeline_memcpy_async(to + at, source.data + (std::int64_t{z} * source.rows + row) * source.width + column, 16);
       }
     });
-    __pipeline_commit();
   }
+  __device__ void close() { __pipeline_commit(); }
   __device__ void wait(unsigned /*batch*/) { __pipeline_wait_prior(Stages - 1); }
 #endif
 

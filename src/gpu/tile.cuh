@@ -49,7 +49,7 @@ struct Tile {
     TopRing beta_k;
     FRing f;
     T notes[2][rows + 2 * Rim][pairs + 2 * Rim];  // from each thread to its neighbours, read one plane later
-    vendor::PlanePipeline<stages, threads> pipeline;
+    vendor::PlanePipeline<stages, 5, threads> pipeline;
   };
   static constexpr int shared_bytes = sizeof(Shared);
   static constexpr int resident_blocks = 2 * (shared_bytes + 2048) <= vendor::shared_memory_budget ? 2 : 1;
@@ -212,9 +212,9 @@ class March {
   // Starts on what `plane` needs and the plane before it did not.
   template <bool First>
   __device__ __forceinline__ void fetch(unsigned plane, unsigned planes) {
-    shared.pipeline.start(plane, [&](auto copy) FVMG_FLAT {
+    const auto fill = [&]<class Ring>(int part, Ring& ring, const typename Ring::Sources& source) FVMG_FLAT {
       if (plane >= planes) return;
-      const auto fill = [&]<class Ring>(Ring& ring, const typename Ring::Sources& source) FVMG_FLAT {
+      shared.pipeline.add(plane, part, [&](auto copy) FVMG_FLAT {
         FVMG_UNROLL
         for (int ahead = First ? Ring::nearest : Ring::furthest; ahead <= Ring::furthest; ++ahead) {
           FVMG_UNROLL
@@ -223,13 +223,14 @@ class March {
                  corner_.j - Ring::margin, corner_.k + static_cast<int>(plane) + ahead);
           }
         }
-      };
-      fill(shared.u, sources_.u);
-      fill(shared.beta_i, sources_.beta_i);
-      fill(shared.beta_j, sources_.beta_j);
-      fill(shared.beta_k, sources_.beta_k);
-      fill(shared.f, sources_.f);
-    });
+      });
+    };
+    fill(0, shared.u, sources_.u);
+    fill(1, shared.beta_i, sources_.beta_i);
+    fill(2, shared.beta_j, sources_.beta_j);
+    fill(3, shared.beta_k, sources_.beta_k);
+    fill(4, shared.f, sources_.f);
+    shared.pipeline.close();
   }
 
   template <class Visit>

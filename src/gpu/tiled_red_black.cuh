@@ -38,8 +38,11 @@ struct RedBlackPass {
       const Site site = march.site(odd ? 1 : 0);
       mass.advance(march);
 
-      const auto red_beta = [&](int axis, Index3 step) FVMG_FLAT { return odd ? march.beta(1)(axis, step) : march.beta(0)(axis, step); };
-      const T wall_weight = live ? matrix.template wall_weight<Order>(site.cell, red_beta) : 0;
+      T wall_weight = 0;
+      FVMG_UNROLL
+      for (int cell = 0; cell < 2; ++cell) {
+        if (live && odd == (cell == 1)) wall_weight = matrix.template wall_weight<Order>(site.cell, march.beta(cell));
+      }
 
       // The black cell under this red one.
       if (owner) {

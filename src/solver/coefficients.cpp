@@ -31,7 +31,7 @@ void fill_coefficient_ghosts(Level<double>& level) {
   const Operator<double>& matrix = level.view.matrix;
   const FillWalls<double> walls = level.walls({});
   for (int axis = 0; axis < 3; ++axis) {
-    level.exchange(matrix.beta(axis));
+    level.exchange_deep(matrix.beta(axis));
     if (level.order == 4) level.run(ExtrapolateBeta{walls.parts, matrix.beta(axis), axis, walls.n, walls.inside});
   }
   if (matrix.mass) level.exchange(matrix.mass);

@@ -58,6 +58,8 @@ class Level {
   FillWalls<T> interpolation_walls(Field<T> x, int degree) const;
   // Brings in the ghosts that other boxes hold, their wall ghosts included.
   void exchange(Field<T> x) { exchange_(x, x); }
+  // As deep as a fused pass reads, where there is one.
+  void exchange_deep(Field<T> x) { (plan.fused ? *deep_exchange_ : exchange_)(x, x); }
   void refresh(Field<T> x) {
     run(walls(x));
     exchange(x);

@@ -7,12 +7,13 @@
 #include "grid/copy_plan.hpp"
 
 namespace fvmg {
+namespace cpu { int tune(const char*, int); }
 namespace {
 
 // With less than this for each rank, a level is quicker on fewer ranks.
 constexpr std::int64_t least_cpu_share = 8192, least_gpu_share = 65536;
 // A smaller level has too few tiles to keep a GPU busy with the fused pass.
-constexpr std::int64_t least_fused_gpu_share = 1 << 21;
+const std::int64_t least_fused_gpu_share = cpu::tune("FUSED", 1 << 21);
 
 bool can_halve(Index3 n, int narrowest) { return 2 * halved(n) == n && min(halved(n), uniform(narrowest)) == uniform(narrowest); }
 
@@ -128,7 +129,7 @@ std::vector<LevelPlan> plan_levels(const Settings& settings, int ranks, bool gpu
 
 // Float levels are padded like the double ones, so that one offset serves both.
 RowPadding row_padding(const Settings& settings) {
-  return settings.method.precision == Precision::mixed ? RowPadding{4, 16} : RowPadding{2, 8};
+  return settings.method.precision == Precision::mixed ? RowPadding{4, 16} : RowPadding{2, cpu::tune("ALIGN", 8)};
 }
 
 int outer_vector_count(const Method& method) {
