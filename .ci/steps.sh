@@ -43,7 +43,7 @@ configure_for_amd() {
 # build_for_amd ARCHITECTURE leaves the compiler's report on each kernel in $work/ARCHITECTURE.log.
 build_for_amd() {
   configure_for_amd "$1"
-  if ! cmake --build "$work/$1" --clean-first --target fvmg_program &>"$work/$1.log"; then
+  if ! cmake --build "$work/$1" --clean-first --target fvmg_program fvmg_tiles_fit &>"$work/$1.log"; then
     grep -v 'remark:' "$work/$1.log"
     return 1
   fi

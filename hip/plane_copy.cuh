@@ -1,0 +1,77 @@
+// Copies rectangles of an array into LDS by way of registers. cuda/plane_copy.cuh describes the interface.
+#pragma once
+
+#include <hip/hip_runtime.h>
+
+#include <cstdint>
+
+#include "fvmg/portability.hpp"
+
+namespace fvmg::vendor {
+int tune(const char* name, int otherwise);
+
+template <class T>
+struct Planes {
+  const T* data;
+  int width, rows;
+};
+
+template <class T, int Width, int Height>
+struct PlaneSource : Planes<T> {
+  PlaneSource(Planes<T> planes) : Planes<T>(planes) {}
+};
+
+template <int Stages, int Threads>
+class PlanePipeline {
+ public:
+  __device__ void open() {}
+
+  // A thread starts all its loads before its first store, and so waits for memory once a batch.
+  template <class Copies>
+  __device__ __forceinline__ void start(unsigned /*batch*/, Copies copies) {
+    Chunk held[most_chunks];
+    int loaded = 0, stored = 0;
+    copies([&]<class T, int Width, int Height>(T* /*to*/, const PlaneSource<T, Width, Height>& source, int x,
+                                               int y, int z) FVMG_FLAT {
+      for_each_chunk<T, Width * Height>([&](int at) FVMG_FLAT {
+        // No stencil reads beyond the array, so its last chunk may stand in for what lies there.
+        const int column = ::min(x + at % Width, source.width - values_in_chunk<T>);
+        const int row = ::min(y + at / Width, source.rows - 1);
+        const T* const from = source.data + (std::int64_t{z} * source.rows + row) * source.width + column;
+        held[loaded++] = *reinterpret_cast<const Chunk*>(from);
+      });
+    });
+    copies([&]<class T, int Width, int Height>(T* to, const PlaneSource<T, Width, Height>& /*source*/, int,
+                                               int, int) FVMG_FLAT {
+      for_each_chunk<T, Width * Height>([&](int at) FVMG_FLAT {
+        const Chunk chunk = held[stored++];
+        if (at < Width * Height) *reinterpret_cast<Chunk*>(to + at) = chunk;
+      });
+    });
+  }
+
+  // The barrier that follows is enough.
+  __device__ void wait(unsigned /*batch*/) {}
+
+ private:
+  using Chunk [[gnu::may_alias]] = __uint128_t;  // the widest load, as a scalar so that it stays in registers
+  template <class T>
+  static constexpr int values_in_chunk = sizeof(Chunk) / sizeof(T);
+
+  // A batch has at most 18 rectangles. Every index into `held` is a constant, so the rest of it costs
+  // nothing.
+  static constexpr int most_rounds = 4, most_chunks = 18 * most_rounds;
+
+  // Calls visit(index of a chunk's first value), equally often in every thread: the last may be past the end.
+  template <class T, int Values, class Visit>
+  __device__ __forceinline__ static void for_each_chunk(Visit visit) {
+    constexpr int values_a_round = Threads * values_in_chunk<T>;
+    static_assert(Values <= most_rounds * values_a_round);
+    FVMG_UNROLL
+    for (int first = 0; first < Values; first += values_a_round) {
+      visit(first + static_cast<int>(threadIdx.x) * values_in_chunk<T>);
+    }
+  }
+};
+
+}  // namespace fvmg::vendor
