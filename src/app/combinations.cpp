@@ -21,8 +21,8 @@ void resolve_method(Options& options) {
   if (iterative && !method.rtol && !options.given("cycles")) method.rtol = default_rtol;
 
   if (!method.rtol) refuse(options, "max-iterations", "has no effect without a tolerance; add --rtol");
-  if (method.cycle == Cycle::w && method.levels == 1) {
-    refuse(options, "cycle", "w has no effect with --levels 1, where a cycle only smooths; use v");
+  if (method.cycle == Cycle::w && method.levels && *method.levels <= 2) {
+    refuse(options, "cycle", "w is the same as v with fewer than 3 --levels; use v");
   }
 }
 

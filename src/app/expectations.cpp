@@ -19,6 +19,15 @@ constexpr double jump_contrast = 1000;
 int narrowest(Index3 n) { return std::min({n.i, n.j, n.k}); }
 int widest(Index3 n) { return std::max({n.i, n.j, n.k}); }
 
+// The cell width over the length, about 1/12, in which the smooth problems vary.
+double resolution(Index3 n) { return 12.0 / narrowest(n); }
+
+// The problems repeat with period 1, so a side of any other length cuts them off with a kink or a jump.
+bool has_whole_periods(Index3 n) {
+  const int period = narrowest(n);
+  return n.i % period == 0 && n.j % period == 0 && n.k % period == 0;
+}
+
 // Whether `row` is this problem with this smoother. The size, the cycle and the precision may differ.
 bool same_operator_and_smoother(const KnownValues& row, const Options& options) {
   const auto& [domain, equation, method, execution] = options.settings;
@@ -63,19 +72,16 @@ class Expectations {
 
 // Smooth coefficients, enough smoothing, and a coarsest level that the bottom solver can finish.
 bool Expectations::converges_like_the_textbook() const {
-  const Index3 n = sizes_.front().n;
-  const int bottom_width = widest(n) / std::min(narrowest(n) / 2 + 1, (n.i | n.j | n.k) & -(n.i | n.j | n.k));
+  Index3 bottom = sizes_.front().n;
+  while (2 * halved(bottom) == bottom && narrowest(bottom) >= 4) bottom = halved(bottom);
   return options_.problem != Problem::jump && !method_.levels && method_.sweeps >= Method{}.sweeps &&
-         bottom_width <= 32;
+         widest(bottom) <= 32;
 }
 
-// An upper bound. The built-in problems vary over a length of about 1/12, and this allows for twice as fast.
-// They repeat with period 1, so on a side of any other length they meet the boundary with a kink or a jump.
+// An upper bound, for one of the smooth problems.
 double Expectations::discretisation_error(std::size_t size) const {
   const Index3 n = sizes_[size].n;
-  const int width = narrowest(n);
-  const bool whole_periods = n.i % width == 0 && n.j % width == 0 && n.k % width == 0;
-  return std::pow(24.0 / width, whole_periods ? method_.order : 1) * norms_[size];
+  return std::pow(resolution(n), has_whole_periods(n) ? method_.order : 1) * norms_[size];
 }
 
 // |u - A^-1 f| <= |A^-1| |f - A u|, and |A^-1| is at most about the square of the longest side.
@@ -91,9 +97,13 @@ void Expectations::from_method(std::size_t size) {
   if (method_.rtol) {
     expect_below(size, "the residual", result.residual, *method_.rtol * result.rhs_norm + rounding(size));
   } else if (converges_like_the_textbook()) {
-    constexpr double slowest_rate = 0.5;  // an iteration; the known V-cycles all gain a factor of 11 or more
-    expect_below(size, "the residual", result.residual,
-                 std::pow(slowest_rate, result.iterations) * result.rhs_norm + rounding(size));
+    // A first V-cycle gains less and less on finer grids, in the max norm at a Neumann wall, so it is let
+    // off. An F-cycle's starts from an interpolated solution, and gains more and more.
+    constexpr double slowest_rate = 0.5;  // the known V-cycles gain a factor of about 10 or more
+    const bool f_cycles = method_.cycle == Cycle::f && method_.krylov == Krylov::none;
+    const double first = f_cycles && has_whole_periods(run.n) ? std::min(1.0, resolution(run.n) / 2) : 1;
+    const double reduction = first * std::pow(slowest_rate, result.iterations - 1);
+    expect_below(size, "the residual", result.residual, reduction * result.rhs_norm + rounding(size));
   }
 
   constexpr int resolved_width = 16;  // a coarser grid says nothing about accuracy

@@ -169,9 +169,8 @@ std::string report_scores(const Record& record) {
 std::string report_verdict(const Record& record) {
   constexpr const char* by_basis[] = {"within the method's bounds", "in line with HPGMG-FV's at other sizes",
                                       "equal to HPGMG-FV's"};
-  if (!record.verdict.valid()) return "\n" + line("Verdict", "INVALID, so there is no score");
-  return "\n" +
-         line("Verdict", fmt::format("valid: the results are finite, repeatable and {}",
+  if (!record.verdict.valid()) return line("Verdict", "INVALID, so there is no score");
+  return line("Verdict", fmt::format("valid: the results are finite, repeatable and {}",
                                      by_basis[static_cast<int>(record.verdict.basis)])) +
          line("Official", record.why_unofficial.empty() ? "yes" : "no: " + record.why_unofficial);
 }
@@ -238,8 +237,9 @@ std::string report_setup(const Setup& setup) {
 std::string report_results(const Record& record) {
   const std::vector<SizeRun>& sizes = record.measurement.sizes;
   const SizeRun& of_interest = sizes.back().result.status == Status::stalled ? sizes.back() : sizes.front();
-  return report_sizes(record) + report_history(of_interest) +
-         (record.verdict.valid() ? report_scores(record) : "") + report_verdict(record);
+  const std::string scores = record.verdict.valid() ? report_scores(record) : "";
+  return fmt::format("{}{}{}\n{}", report_sizes(record), report_history(of_interest), scores,
+                     report_verdict(record));
 }
 
 }  // namespace fvmg

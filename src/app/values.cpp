@@ -43,7 +43,7 @@ Index3 read_extent(const std::string& text) {
     throw InputError(fmt::format("'{}' is neither one width, like 256, nor three, like 256x256x512", text));
   }
   const auto width = [&](std::size_t axis) {
-    return read_number(widths[axis % widths.size()], 1, max_width);
+    return read_number(widths[axis % widths.size()], 2, max_width);
   };
   return {width(0), width(1), width(2)};
 }

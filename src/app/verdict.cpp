@@ -22,10 +22,14 @@ std::string why_stalled(const Method& method, const Result& result, double round
 
   if (result.status == Status::converged) return "";
   if (!std::isfinite(result.residual)) return "the residual is not finite";
+  const auto grew_from = [&](double earlier) {
+    return result.residual > harmless_growth * earlier + rounding;
+  };
   // The max norm of a Krylov method's residual rises and falls on its way down.
-  const bool steady = method.krylov == Krylov::none && !result.history.empty();
-  const double best = std::min(result.rhs_norm, steady ? std::ranges::min(result.history) : result.rhs_norm);
-  if (result.residual > harmless_growth * best + rounding) return "the solve diverges, and ended " + progress;
+  if (method.krylov == Krylov::none && grew_from(std::ranges::min(result.history))) {
+    return "the solve diverges, and ended " + progress;
+  }
+  if (grew_from(result.rhs_norm)) return "the solve ended worse than it began, " + progress;
   if (result.status == Status::completed) return "";
   if (!method.rtol) return "the solve broke down " + progress;
   if (result.iterations >= method.max_iterations) {
@@ -78,7 +82,8 @@ class Judge {
   void compare_with_expectations() {
     for (const Expectation& expected : expectations(options_, measurement_, solution_norms_)) {
       verdict_.basis = std::max(verdict_.basis, expected.basis);
-      if (expected.met()) continue;
+      const auto of_this_size = [&](const Fault& fault) { return fault.size == expected.size; };
+      if (expected.met() || std::ranges::any_of(verdict_.faults, of_this_size)) continue;
       add_fault(
           expected.size,
           expected.basis == Basis::known_values

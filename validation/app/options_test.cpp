@@ -94,7 +94,7 @@ TEST(Options, OptionsThatWouldDoNothingAreRefused) {
   expect_refusal("--cycles 2 --rtol 1e-6", "--cycles and --rtol");
   expect_refusal("--cycle v --cycles 2 --max-iterations 5", "--max-iterations");
   expect_refusal("--max-iterations 5", "--max-iterations");
-  expect_refusal("--cycle w --levels 1", "--cycle");
+  expect_refusal("--cycle w --levels 2", "--cycle");
   expect_refusal("7 8 --n 64", "--n");
   expect_refusal("7", "boxes-per-rank");
   expect_refusal("--ranks 4", "--ranks");

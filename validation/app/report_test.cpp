@@ -83,7 +83,7 @@ TEST(Report, ShowsTheHistoryAndStaysShortWhenItIsLong) {
 }
 
 TEST(Report, SaysHowMessagesTravelAndWhy) {
-  Setup setup = official_record().setup;
+  auto setup = official_record().setup;
   setup.backend = "cuda";
   setup.ranks.push_back(setup.ranks.front());
   setup.gpu_aware_reason = "the library says no";
