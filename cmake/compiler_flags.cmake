@@ -15,3 +15,7 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${FVMG_TUNING_FLAGS};-Wall;-Wextr
 if(NOT OpenMP_FOUND)
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-fopenmp-simd;-Wno-unknown-pragmas>")
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12.3)
+  # These versions warn about their own AVX-512 headers.
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-uninitialized;-Wno-maybe-uninitialized>")
+endif()
