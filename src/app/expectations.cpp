@@ -94,9 +94,10 @@ double Expectations::algebraic_error(std::size_t size) const {
 void Expectations::from_method(std::size_t size) {
   const SizeRun& run = sizes_[size];
   const Result& result = run.result;
+  const bool f_is_rounding = narrowest(run.n) <= 2;  // its waves can average to nothing over such cells
   if (method_.rtol) {
     expect_below(size, "the residual", result.residual, *method_.rtol * result.rhs_norm + rounding(size));
-  } else if (converges_like_the_textbook()) {
+  } else if (converges_like_the_textbook() && !f_is_rounding) {
     // A first V-cycle gains less and less on finer grids, in the max norm at a Neumann wall, so it is let
     // off. An F-cycle's starts from an interpolated solution, and gains more and more.
     constexpr double slowest_rate = 0.5;  // the known V-cycles gain a factor of about 10 or more
