@@ -21,14 +21,16 @@ struct PlaneSource : Planes<T> {
   PlaneSource(Planes<T> planes) : Planes<T>(planes) {}
 };
 
-template <int Stages, int Threads>
+template <int Stages, int Parts, int Threads>
 class PlanePipeline {
  public:
   __device__ void open() {}
 
-  // A thread starts all its loads before its first store, and so waits for memory once a batch.
+  // Each part is one team's chore, so that the teams wait for memory side by side. A thread starts all its
+  // loads before its first store, and so waits once a part.
   template <class Copies>
-  __device__ __forceinline__ void start(unsigned /*batch*/, Copies copies) {
+  __device__ __forceinline__ void add(unsigned /*batch*/, unsigned part, Copies copies) {
+    if (threadIdx.x / team_size != part % (Threads / team_size)) return;
     Chunk held[most_chunks];
     int loaded = 0, stored = 0;
     copies([&]<class T, int Width, int Height>(T* /*to*/, const PlaneSource<T, Width, Height>& source, int x,
@@ -50,26 +52,30 @@ class PlanePipeline {
     });
   }
 
-  // The barrier that follows is enough.
+  // A copy has ended when add() returns, so the barrier after wait() is all that readers need.
+  __device__ void close() {}
   __device__ void wait(unsigned /*batch*/) {}
 
  private:
+  static constexpr int team_size = 64;
+  static_assert(Threads % team_size == 0);
+
   using Chunk [[gnu::may_alias]] = __uint128_t;  // the widest load, as a scalar so that it stays in registers
   template <class T>
   static constexpr int values_in_chunk = sizeof(Chunk) / sizeof(T);
 
-  // A batch has at most 18 rectangles. Every index into `held` is a constant, so the rest of it costs
+  // A part has at most 6 rectangles. Every index into `held` is a constant, so the rest of it costs
   // nothing.
-  static constexpr int most_rounds = 4, most_chunks = 18 * most_rounds;
+  static constexpr int most_rounds = 4, most_chunks = 6 * most_rounds;
 
   // Calls visit(index of a chunk's first value), equally often in every thread: the last may be past the end.
   template <class T, int Values, class Visit>
   __device__ __forceinline__ static void for_each_chunk(Visit visit) {
-    constexpr int values_a_round = Threads * values_in_chunk<T>;
+    constexpr int values_a_round = team_size * values_in_chunk<T>;
     static_assert(Values <= most_rounds * values_a_round);
     FVMG_UNROLL
     for (int first = 0; first < Values; first += values_a_round) {
-      visit(first + static_cast<int>(threadIdx.x) * values_in_chunk<T>);
+      visit(first + static_cast<int>(threadIdx.x % team_size) * values_in_chunk<T>);
     }
   }
 };
