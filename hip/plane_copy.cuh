@@ -64,18 +64,19 @@ class PlanePipeline {
   template <class T>
   static constexpr int values_in_chunk = sizeof(Chunk) / sizeof(T);
 
-  // A part has at most 6 rectangles. Every index into `held` is a constant, so the rest of it costs
-  // nothing.
+  // A part has at most 6 rectangles. Every index into `held` is a constant, so its unused end is free.
   static constexpr int most_rounds = 4, most_chunks = 6 * most_rounds;
 
-  // Calls visit(index of a chunk's first value), equally often in every thread: the last may be past the end.
+  // Calls visit(index of a chunk's first value). A thread with nothing left does its first chunk again,
+  // since a branch would hold back a load. In a small rectangle even that one may be past the end.
   template <class T, int Values, class Visit>
   __device__ __forceinline__ static void for_each_chunk(Visit visit) {
     constexpr int values_a_round = team_size * values_in_chunk<T>;
     static_assert(Values <= most_rounds * values_a_round);
+    const int own = static_cast<int>(threadIdx.x % team_size) * values_in_chunk<T>;
     FVMG_UNROLL
     for (int first = 0; first < Values; first += values_a_round) {
-      visit(first + static_cast<int>(threadIdx.x % team_size) * values_in_chunk<T>);
+      visit(first + own < Values ? first + own : own);
     }
   }
 };
