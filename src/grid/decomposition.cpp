@@ -17,8 +17,26 @@ int ranks_in_low_half(int ranks) {
   return ranks / factor * (factor / 2);
 }
 
-// Faces normal to i are strided in memory, so rows are cut last.
-int axis_to_cut(Index3 extent) {
+// If `extent` is a lattice of cubes, one for each rank: the longest axis on which a cut falls between cubes.
+std::optional<int> axis_between_cubes(Index3 extent, int ranks, int low_ranks) {
+  const int side = static_cast<int>(std::lround(std::cbrt(static_cast<double>(extent.product()) / ranks)));
+  if (side <= 0) return {};
+  const Index3 cubes{extent.i / side, extent.j / side, extent.k / side};
+  if (side * cubes != extent || cubes.product() != ranks) return {};
+  std::optional<int> longest;
+  for (int axis = 0; axis < 3; ++axis) {
+    const bool between = std::int64_t{cubes[axis]} * low_ranks % ranks == 0;
+    if (between && (!longest || cubes[axis] >= cubes[*longest])) longest = axis;
+  }
+  return longest;
+}
+
+// Faces normal to i are strided in memory, so rows are cut last. But weak scaling needs exactly equal
+// blocks, and an uneven split gives them only on some axes.
+int axis_to_cut(Index3 extent, int ranks, int low_ranks) {
+  if (2 * low_ranks != ranks) {
+    if (const std::optional<int> axis = axis_between_cubes(extent, ranks, low_ranks)) return *axis;
+  }
   if (extent.i > 2 * std::max(extent.j, extent.k)) return 0;
   return extent.j > extent.k ? 1 : 2;
 }
@@ -94,7 +112,7 @@ void Decomposition::bisect(Box region, int ranks, int granule) {
     return;
   }
   const int low_ranks = ranks_in_low_half(ranks);
-  const int axis = axis_to_cut(region.extent());
+  const int axis = axis_to_cut(region.extent(), ranks, low_ranks);
   const double fair_cut = region.lo[axis] + 1.0 * region.extent()[axis] * low_ranks / ranks;
   const int cut = granule * static_cast<int>(std::lround(fair_cut / granule));
   bisect(region.with(axis, region.lo[axis], cut), low_ranks, granule);
