@@ -10,6 +10,6 @@ struct Shape;
 
 // Best first. Each is the tallest of its width whose fused pass both fits 64 KB of LDS and nearly fills
 // three wavefronts of 64.
-using AmdTiles = std::tuple<Shape<16, 8, 1>, Shape<8, 17, 1>>;
+using AmdTiles = std::tuple<Shape<16, 8, 1>, Shape<8, 16, 1>>;
 
 }  // namespace fvmg::vendor
