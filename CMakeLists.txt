@@ -61,6 +61,7 @@ endif()
 if(FVMG_TESTS)
   enable_testing()
   add_subdirectory(validation)
+  add_subdirectory(examples)
 endif()
 
 message(STATUS "fvmg: ${CMAKE_BUILD_TYPE}, CPU '${FVMG_CPU_ARCH}', GPU '${FVMG_GPU_LANGUAGE}', "

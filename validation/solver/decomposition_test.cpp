@@ -1,6 +1,7 @@
 // How levels are shared among ranks. Plans are plain data, so one process can check them for a whole cluster.
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "grid/copy_plan.hpp"
 #include "on_backend.hpp"
