@@ -16,14 +16,11 @@ struct Shape {
   static constexpr int pairs = Pairs, rows = Rows, stages = Stages;
 };
 
-#ifdef FVMG_TILES
-using NvidiaTiles = std::tuple<FVMG_TILES>;
-#else
-// Best first. A level takes the first that fits the card and is no wider than its boxes.
-using NvidiaTiles = std::tuple<Shape<32, 13, 2>, Shape<32, 13, 1>, Shape<16, 16, 1>>;
-#endif
+// Best first. A level takes the first that fits the card and suits the width of its boxes.
+using NvidiaTiles = std::tuple<Shape<32, 12, 2>, Shape<32, 8, 2>, Shape<16, 16, 2>>;
 
 constexpr int widest_wavefront = 32;
+constexpr int lone_block_threads_log2 = 9;  // for a kernel of one block
 
 // The most that any supported card has on one multiprocessor.
 constexpr int shared_memory_budget = 227 << 10;
@@ -32,6 +29,14 @@ template <class T>
 __device__ T shuffle_down(T value, int lanes) {
   return __shfl_down_sync(~0U, value, lanes);
 }
+
+template <class T>
+__device__ T shuffle_up(T value, int lanes) {
+  return __shfl_up_sync(~0U, value, lanes);
+}
+
+// Tells the compiler that all of a wavefront has this value, and will branch on it together.
+__device__ inline int same_in_wavefront(int value) { return __shfl_sync(~0U, value, 0); }
 
 // 1 / x to the last bit or so, without the branch that division has for denormal numbers.
 __device__ inline double reciprocal(double x) {
@@ -42,12 +47,29 @@ __device__ inline double reciprocal(double x) {
 }
 __device__ inline float reciprocal(float x) { return __fdividef(1.0F, x); }
 
-// Waits until the kernel ahead has ended, and lets the one behind get ready.
-__device__ inline void follow_last_kernel() {
+// Lets the next kernel start, if it was launched to start early.
+__device__ inline void let_next_kernel_start() {
 #if __CUDA_ARCH__ >= 900
-  cudaGridDependencySynchronize();
   cudaTriggerProgrammaticLaunchCompletion();
 #endif
 }
+
+// Until this returns, a kernel that started early may only read what a solve never writes.
+__device__ inline void wait_for_last_kernel() {
+#if __CUDA_ARCH__ >= 900
+  cudaGridDependencySynchronize();
+#endif
+}
+
+// Makes the compiler finish a value here, and not where it is first used.
+__device__ inline void settle(int& value) { asm volatile("" : "+r"(value)); }
+template <class T>
+__device__ void settle(T*& value) {
+  asm volatile("" : "+l"(value));
+}
+__device__ inline void settle(double& value) { asm volatile("" : "+d"(value)); }
+__device__ inline void settle(float& value) { asm volatile("" : "+f"(value)); }
+
+__device__ inline void prefetch(const void* data) { asm volatile("prefetch.global.L2 [%0];" ::"l"(data)); }
 
 }  // namespace fvmg::vendor

@@ -71,6 +71,8 @@ class PlanePipeline {
     for (std::uint64_t& barrier : barriers_) cuda::ptx::mbarrier_init(&barrier, Parts);
     cuda::ptx::fence_proxy_async();
   }
+  // Whether this thread has anything to do in add().
+  __device__ static bool takes_part() { return threadIdx.x % 32 == 0 && threadIdx.x < 32 * Parts; }
   // Starts one part of a batch, by calling copies(copy), where copy(to, source, x, y, z) fetches the
   // rectangle with that corner. Each part is another warp's chore, so that none falls far behind.
   template <class Copies>
@@ -94,6 +96,7 @@ class PlanePipeline {
   }
 #else
   __device__ void open() {}
+  __device__ static bool takes_part() { return true; }
   template <class Copies>
   __device__ void add(unsigned /*batch*/, unsigned /*part*/, Copies copies) {
     copies([]<class T, int Width, int Height>(T* to, const PlaneSource<T, Width, Height>& source, int x, int y, int z) {

@@ -5,6 +5,7 @@
 
 #include "device.cuh"
 #include "fvmg/settings.hpp"
+#include "launch.hpp"
 
 // The two runtimes name nearly everything alike, after their prefix.
 #define GPU(name) cuda##name
@@ -29,16 +30,6 @@ inline cudaError_t is_device_memory(const void* data, bool& answer) {
   return status;
 }
 
-// With `early`, the kernel may start before the one ahead of it ends, and must call follow_last_kernel().
-inline cudaError_t launch(const void* kernel, int blocks, int threads, void** arguments, std::size_t shared_bytes,
-                          cudaStream_t stream, bool early) {
-  cudaLaunchAttribute overlap{cudaLaunchAttributeProgrammaticStreamSerialization, {}, {}};
-  overlap.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t config{dim3(blocks), dim3(threads), shared_bytes, stream, &overlap, early ? 1U : 0U};
-  return cudaLaunchKernelExC(&config, kernel, arguments);
-}
-
-// Whether the kernels were compiled with follow_last_kernel() in them.
-inline bool can_start_early(const cudaFuncAttributes& any_kernel) { return any_kernel.ptxVersion >= 90; }
+constexpr auto launch = launch_on_nvidia;
 
 }  // namespace fvmg::vendor

@@ -27,10 +27,26 @@ using Tiles = AmdTiles;
 
 constexpr int widest_wavefront = 64;
 constexpr int shared_memory_budget = 64 << 10;
+constexpr int lone_block_threads_log2 = 8;  // in a larger block, a thread has only half the registers
 
 template <class T>
 __device__ T shuffle_down(T value, int lanes) {
   return __shfl_down(value, lanes);
+}
+
+template <class T>
+__device__ T shuffle_up(T value, int lanes) {
+  return __shfl_up(value, lanes);
+}
+
+__device__ inline void prefetch(const void* /*data*/) {}
+
+__device__ inline int same_in_wavefront(int value) {
+#ifdef __AMDGCN__
+  return __builtin_amdgcn_readfirstlane(value);
+#else
+  return __shfl(value, 0);
+#endif
 }
 
 // Division has no branch here.
@@ -40,7 +56,10 @@ __device__ T reciprocal(T x) {
 }
 
 // A kernel starts only when the one ahead of it has ended, so it has nothing to wait for.
-__device__ inline void follow_last_kernel() {}
+__device__ inline void let_next_kernel_start() {}
+__device__ inline void wait_for_last_kernel() {}
+template <class T>
+__device__ void settle(T& /*value*/) {}
 inline bool can_start_early(const hipFuncAttributes& /*any_kernel*/) { return false; }
 
 inline hipError_t launch(const void* kernel, int blocks, int threads, void** arguments,

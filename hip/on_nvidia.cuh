@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "../cuda/device.cuh"
+#include "../cuda/launch.hpp"
 #include "amd_tiles.hpp"
 
 namespace fvmg::vendor {
@@ -15,13 +16,8 @@ using Tiles = decltype(std::tuple_cat(NvidiaTiles{}, AmdTiles{}));
 // HIP cannot ask for an early start, so this goes to the runtime underneath it.
 inline hipError_t launch(const void* kernel, int blocks, int threads, void** arguments,
                          std::size_t shared_bytes, hipStream_t stream, bool early) {
-  cudaLaunchAttribute overlap{cudaLaunchAttributeProgrammaticStreamSerialization, {}, {}};
-  overlap.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t config{dim3(blocks), dim3(threads), shared_bytes,
-                                  stream,       &overlap,      early ? 1U : 0U};
-  return hipCUDAErrorTohipError(cudaLaunchKernelExC(&config, kernel, arguments));
+  return hipCUDAErrorTohipError(
+      launch_on_nvidia(kernel, blocks, threads, arguments, shared_bytes, stream, early));
 }
-
-inline bool can_start_early(const hipFuncAttributes& any_kernel) { return any_kernel.ptxVersion >= 90; }
 
 }  // namespace fvmg::vendor

@@ -25,6 +25,7 @@ template <int Stages, int Parts, int Threads>
 class PlanePipeline {
  public:
   __device__ void open() {}
+  __device__ static bool takes_part() { return true; }
 
   // Each part is one team's chore, so that the teams wait for memory side by side. A thread starts all its
   // loads before its first store, and so waits once a part.

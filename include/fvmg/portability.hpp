@@ -18,3 +18,10 @@
 #else
 #define FVMG_UNROLL _Pragma("GCC unroll 16")
 #endif
+
+// For a loop over whole stencils. Unrolled for AMD's GPUs, it holds the loads of all at once, and spills.
+#ifdef __AMDGCN__
+#define FVMG_UNROLL_STENCILS _Pragma("unroll 1")
+#else
+#define FVMG_UNROLL_STENCILS FVMG_UNROLL
+#endif

@@ -35,7 +35,7 @@ using Operation =
                                      BoundSpectrum<2>, BoundSpectrum<4>, Deviation>>;
 
 template <class Op>
-using ResultOf = decltype(std::declval<Op>()(std::declval<Op>().parts.first, Index3{}));
+using ResultOf = std::invoke_result_t<const Op&, decltype(Op::parts.first), Index3>;
 
 template <class Op>
 concept Reducing = !std::is_void_v<ResultOf<Op>>;

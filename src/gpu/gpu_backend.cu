@@ -102,7 +102,8 @@ class GpuBackend final : public Backend {
   }
   void copy(void* to, const void* from, std::size_t bytes) override {
     count_copy(bytes);
-    device_->queue.push_once(MemoryCopy{to, from, bytes});
+    device_->queue.flush();
+    FVMG_CHECK(GPU(MemcpyAsync)(to, from, bytes, GPU(MemcpyDefault), device_->launcher.stream));
   }
 
   void select(Kernels kernels) override { device_->queue.select(kernels); }

@@ -12,7 +12,20 @@ namespace fvmg::gpu {
 template <class T>
 void launch_plain_operation(const Operation<T>& operation, Launcher& launcher);
 
-// Tiles that stream through shared memory. Their walls, and RedBlack's shell, are left to the caller too.
+template <class T, int Order>
+void launch_bottom_solve(const BottomSolve<T, Order>& op, Launcher& launcher);
+
+// For levels so small that a launch's time is all latency. Walls are left to the caller here too.
+template <class T, int Order>
+void launch_prompt(const Sweep<T, Order>& op, Launcher& launcher);
+template <class T, int Order>
+void launch_prompt(const Relax<T, Order>& op, Launcher& launcher);
+template <class T, int Order>
+void launch_prompt(const RestrictResidual<T, Order>& op, Launcher& launcher);
+template <class T>
+void launch_prompt(const FillWalls<T>& op, Launcher& launcher);
+
+// Tiles that stream through shared memory. The smoothers leave the rows along the j and k walls to the caller.
 template <class T, int Order>
 void launch_tiled(const RedBlack<T, Order>& op, Launcher& launcher);
 template <class T, int Order>

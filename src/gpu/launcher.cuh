@@ -48,7 +48,10 @@ struct Launcher {
       FVMG_CHECK(GPU(FuncSetAttribute)(function, GPU(FuncAttributeMaxDynamicSharedMemorySize), shared_bytes));
     }
     void* pointers[] = {const_cast<Arguments*>(&arguments)...};
-    FVMG_CHECK(vendor::launch(function, static_cast<int>(blocks), threads, pointers, shared_bytes, stream, start_early));
+    // A large kernel gains nothing by an early start, and would sit on multiprocessors that others need.
+    static const int small = vendor::tune("EARLY", 1024);
+    const bool early = start_early && shared_bytes == 0 && blocks * threads <= small * multiprocessors;
+    FVMG_CHECK(vendor::launch(function, static_cast<int>(blocks), threads, pointers, shared_bytes, stream, early));
     ++launches;
   }
 };

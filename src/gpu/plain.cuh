@@ -60,6 +60,7 @@ __device__ __forceinline__ void traverse(const Op& op, const Part& part, int thr
                            int(brick / layer) * bricks.run << log2.k};
     }
     for (int step = 0; step < bricks.run && range.contains(unit); ++step, unit.k += 1 << log2.k) {
+      vendor::wait_for_last_kernel();
       if constexpr (Reducing<Op>) {
         partial.merge(op(part, unit));
       } else {
@@ -70,15 +71,19 @@ __device__ __forceinline__ void traverse(const Op& op, const Part& part, int thr
 }
 
 constexpr int plain_threads_log2 = 8;
+// The blocks that a multiprocessor should hold, which caps their registers. Stencils need many.
+template <class Op>
+constexpr int plain_blocks = requires(Op op) { op.matrix; } ? 2 : 3;
 
 template <class Op>
-__global__ void __launch_bounds__(1 << plain_threads_log2, 2)
+__global__ void __launch_bounds__(1 << plain_threads_log2, plain_blocks<Op>)
     plain_kernel(const FVMG_IN_PLACE Op op, int blocks_per_part, int run, Results results) {
-  vendor::follow_last_kernel();
+  vendor::let_next_kernel_start();
   PartialOf<Op> partial;
   for (int index = blockIdx.x / blocks_per_part; index < op.parts.count; index += gridDim.x / blocks_per_part) {
     traverse(op, op.parts[index], threadIdx.x, plain_threads_log2, run, blockIdx.x % blocks_per_part, blocks_per_part, partial);
   }
+  vendor::wait_for_last_kernel();  // with or without work, so that kernels end in order
   if constexpr (Reducing<Op>) reduce_grid(partial, results, op.slot);
 }
 
@@ -99,7 +104,9 @@ void launch_plain(const Op& op, Launcher& launcher) {
   const std::int64_t most_blocks = std::is_same_v<ResultOf<Op>, Sum> ? Tally::most_summing_blocks
                                    : op.parts.count <= 8            ? 1 << 20
                                                                     : 1 << 15;
-  const std::int64_t per_part = std::clamp<std::int64_t>(most_blocks / op.parts.count, 1, bricks(run));
+  std::int64_t per_part = std::clamp<std::int64_t>(most_blocks / op.parts.count, 1, bricks(run));
+  // A thread has so little to do for one ghost that it had better do several.
+  if constexpr (requires { op.formulas; }) per_part = std::min<std::int64_t>(per_part, vendor::tune("WB", 128));
   const std::int64_t parts_at_once = std::min<std::int64_t>(op.parts.count, most_blocks);
   launcher.launch(plain_kernel<Op>, per_part * parts_at_once, 1 << plain_threads_log2, 0, op, static_cast<int>(per_part), run,
                   launcher.results);

@@ -2,6 +2,4 @@
 #include "gpu/tiled_red_black.cuh"
 
 FVMG_INSTANTIATE_TILED(double, 4);
-#ifndef FVMG_TILES
 FVMG_INSTANTIATE_TILED(double, 2);
-#endif

@@ -7,7 +7,8 @@
 #include <tuple>
 
 #include "gpu/kernels.cuh"
-#include "gpu/tile.cuh"
+#include "gpu/march.cuh"
+#include "grid/layout.hpp"
 
 namespace fvmg::gpu {
 
@@ -20,7 +21,8 @@ std::string name_of(Shape /*shape*/) {
 // The most shared memory that any kernel takes with this shape, static variables included.
 template <class Shape>
 constexpr int shared_bytes_of(Shape /*shape*/) {
-  return std::max(Tile<double, 4, Shape, 0>::shared_bytes, Tile<double, 4, Shape, 1>::shared_bytes) + 512;
+  return std::max({Tile<double, 4, Shape, 0>::shared_bytes, Tile<double, 4, Shape, 1>::shared_bytes,
+                   Tile<float, 4, Shape, 0>::shared_bytes, Tile<float, 4, Shape, 1>::shared_bytes}) + 512;
 }
 
 template <class Visit>
@@ -29,12 +31,14 @@ void for_each_shape(Visit visit) {
 }
 
 // The first shape that fits the card, unless a later one wastes far fewer of its threads on these boxes.
-inline std::string choose_shape(const Launcher& launcher, Index3 extent) {
+template <class T>
+std::string choose_shape(const Launcher& launcher, Index3 extent) {
   std::string chosen = launcher.tile;
   double best = 0;
   for_each_shape([&]<class Shape>(Shape shape) {
     if (!launcher.tile.empty() || shared_bytes_of(shape) > launcher.shared_memory) return;
-    const double used = static_cast<double>(extent.i) / (divide_up(extent.i, 2 * Shape::pairs) * 2 * Shape::pairs);
+    constexpr int width = 2 * Tile<T, 4, Shape, 0>::pairs;
+    const double used = static_cast<double>(extent.i) / (divide_up(extent.i, width) * width);
     if (used > 1.2 * best) std::tie(chosen, best) = std::pair(name_of(shape), used);
   });
   return chosen;
@@ -63,7 +67,7 @@ typename Tile::Sources sources_of(const Op& op) {
   using T = typename Tile::T;
   const Patch& patch = op.parts.first;
   const int row = patch.place.row, rows = patch.place.plane / row;
-  const int skew = static_cast<int>((patch.place.offset(patch.box.lo) - Tile::halo) % row);
+  const int skew = static_cast<int>((patch.place.offset(patch.box.lo - Index3{0, ghost_depth, 0}) - Tile::halo) % patch.place.plane);
   const auto array = [&](const T* values) { return vendor::Planes<T>{values + skew, row, rows}; };
   const Field<T> f = op.f ? op.f : op.u;
   return {{array(op.u.reds), array(op.u.blacks)},
@@ -78,14 +82,14 @@ typename Tile::Sources sources_of(const Op& op) {
 template <class Tile, class Op, class Pass>
 __global__ void __launch_bounds__(Tile::threads, Tile::resident_blocks)
     tiled_kernel(const FVMG_IN_PLACE typename Tile::Sources sources, const FVMG_IN_PLACE Op op, Tiling tiling, Results results) {
+  vendor::let_next_kernel_start();
   March<Tile> march(op.parts, tiling, sources);
-  vendor::follow_last_kernel();
   Pass{}(op, march, results);
 }
 
 template <class T, int Order, int Rim, class Pass, class Op>
 void launch_tiles(const Op& op, Launcher& launcher) {
-  const std::string chosen = choose_shape(launcher, op.parts.extent);
+  const std::string chosen = choose_shape<T>(launcher, op.parts.extent);
   for_each_shape([&]<class Shape>(Shape shape) {
     if (name_of(shape) != chosen) return;
     using ThisTile = Tile<T, Order, Shape, Rim>;

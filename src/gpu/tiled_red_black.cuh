@@ -5,6 +5,7 @@
 // its six red neighbours times their weights. Those are all known one plane later.
 #pragma once
 
+#include "gpu/row_ends.cuh"
 #include "gpu/tiled_launch.cuh"
 
 namespace fvmg::gpu {
@@ -16,74 +17,61 @@ struct WaitingBlack {
   T beside = 0, south = 0, north = 0, above = 0;  // beside: the one along i in another thread's pair
 };
 
-template <class T>
-__device__ __forceinline__ AxisBeta<T> either(bool first, AxisBeta<T> a, AxisBeta<T> b) {
-  return {first ? a.low : b.low, first ? a.high : b.high, first ? a.tilt : b.tilt};
-}
-
 struct RedBlackPass {
   template <class T, int Order, class Tile>
   __device__ __forceinline__ void operator()(const RedBlack<T, Order>& op, March<Tile>& march, Results /*results*/) const {
     if (march.cells.empty()) return;
     const Operator<T>& matrix = op.matrix;
     const Box cells = march.cells, reds = red_cells(march.patch.box, cells, op.walls.inside);
-    const bool owner = march.within(cells), has_red = march.within(reds), live = march.within(cells.grown(1));
-    OwnValues<T> mass(live ? matrix.mass : Field<T>{}, march, cells.lo.k - 1, cells.hi.k + 1);
+    const bool owner = march.within(cells), live = march.within(intersection(cells.grown(1), op.walls.inside));
+    const bool stores_even = march.within(reds) && reds.spans(0, 2 * march.pair.i);
+    const bool stores_odd = march.within(reds) && reds.spans(0, 2 * march.pair.i + 1);
+    const RowEnds<Tile> row_ends(march, op.walls, live);
     WaitingBlack<T> black;
     T last_change = 0;  // of this pair's red cell in the plane before
 
-    march.run([&]() FVMG_FLAT {
+    march.run_by_parity([&](auto red_is_odd) FVMG_FLAT {
+      constexpr int r = red_is_odd() ? 1 : 0, b = 1 - r;  // the red and the black cell of the pair
       const int k = march.pair.k;
-      const bool odd = ((march.pair.j + k) & 1) != 0;  // whether red is the pair's odd cell
-      const Site site = march.site(odd ? 1 : 0);
-      mass.advance(march);
+      T weight[2];
+      row_ends.template wall_weights<r>(matrix, weight);
 
-      T wall_weight = 0;
-      FVMG_UNROLL
-      for (int cell = 0; cell < 2; ++cell) {
-        if (live && odd == (cell == 1)) wall_weight = matrix.template wall_weight<Order>(site.cell, march.beta(cell));
-      }
-
-      // The black cell under this red one.
+      // The black cell of the plane before lies under this red one.
       if (owner) {
-        black.value += black.beside * march.note(1, odd ? 1 : -1) + black.south * march.note(1, 0, -1) + black.north * march.note(1, 0, 1);
+        black.value += black.beside * march.note(1, r - b) + black.south * march.note(1, 0, -1) + black.north * march.note(1, 0, 1);
       }
 
-      T residual[2], weight[2];
-      FVMG_UNROLL
-      for (int cell = 0; cell < 2; ++cell) {
-        residual[cell] = march.f(cell) - matrix.template apply<Order>(march.u(cell), march.beta(cell), mass.now[cell]);
-        weight[cell] = centre_weight<Order, T>(march.beta(cell));
-      }
-      const auto of_red = [&](const T(&values)[2]) FVMG_FLAT { return odd ? values[1] : values[0]; };
-      const auto of_black = [&](const T(&values)[2]) FVMG_FLAT { return odd ? values[0] : values[1]; };
-      const auto black_axis = [&](int axis) FVMG_FLAT {
-        return either(odd, axis_beta<Order>(march.beta(0), axis), axis_beta<Order>(march.beta(1), axis));
-      };
-      const T u[2] = {march.u(0)(here), march.u(1)(here)};
-      const AxisBeta<T> along_i = black_axis(0), along_j = black_axis(1), along_k = black_axis(2);
+      const T red_below = march.u(b)(along(2, -1)) + last_change;
+      const auto along_i = axis_beta<Order>(march.beta(b), 0), along_j = axis_beta<Order>(march.beta(b), 1),
+                 along_k = axis_beta<Order>(march.beta(b), 2);
+      weight[r] += centre_weight<Order, T>(march.beta(r));
+      weight[b] += centre_weight<Order, T>(along_i, along_j, along_k);
+      const Pair<T> pair(matrix, march, live);
 
-      const T change = of_red(residual) * vendor::reciprocal(matrix.diagonal(of_red(weight) + wall_weight, of_red(mass.now)));
-      if (has_red && reds.spans(2, k) && reds.spans(0, site.cell.i)) op.out.reds[site.offset] = of_red(u) + change;
-      if (owner && k > cells.lo.k) op.out.blacks[site.offset - site.plane] = black.value + black.above * change;
+      const T change = live ? pair.residual(r) * vendor::reciprocal(matrix.diagonal(weight[r], pair.mass[r])) : 0;
+      T finished = black.value + black.above * change;
 
-      // This plane's black cell. Near a wall it comes out wrong, and the shell's sweep does it again.
-      const T inverse = vendor::reciprocal(matrix.diagonal(of_black(weight), of_black(mass.now)));
-      const T gain = matrix.scale * inverse;
-      const T west = near_weight<Order, T>(along_i, -1), east = near_weight<Order, T>(along_i, 1);
-      black.value = of_black(u) + inverse * of_black(residual) +
-                    gain * ((odd ? east : west) * change + near_weight<Order, T>(along_k, -1) * last_change);
-      black.beside = gain * (odd ? west : east);
+      // This plane's black cell. Along a j or k wall it comes out wrong, and is swept again later.
+      const T inverse = vendor::reciprocal(matrix.diagonal(weight[b], pair.mass[b])), gain = matrix.scale * inverse;
+      black.value = pair.u[b] + inverse * pair.residual(b) +
+                    gain * (near_weight<Order, T>(along_i, r - b) * change + near_weight<Order, T>(along_k, -1) * last_change);
+      black.beside = gain * near_weight<Order, T>(along_i, b - r);
       black.south = gain * near_weight<Order, T>(along_j, -1);
       black.north = gain * near_weight<Order, T>(along_j, 1);
       black.above = gain * near_weight<Order, T>(along_k, 1);
+
+      const bool finishes = owner && k > cells.lo.k;
+      row_ends.template finish_black<r>(op.out, finishes, owner, change, gain, red_below, finished, black.value);
+      const std::int64_t offset = march.site(0).offset;
+      if ((r == 1 ? stores_odd : stores_even) && reds.spans(2, k)) op.out.reds[offset] = pair.u[r] + change;
+      if (finishes) op.out.blacks[offset - march.patch.place.plane] = finished;
       return last_change = change;
     });
   }
 
-  // The shell's sweep reads red on the rim of the box too, so tiles near a wall store it.
+  // That later sweep reads red on the rim of the box too, so tiles near a wall store it.
   __device__ static Box red_cells(Box box, Box cells, Box inside) {
-    if (inside.grown(-wall_taps).contains(cells)) return cells;
+    if (inside.grown(-wall_taps).with(0, cells.lo.i, cells.hi.i).contains(cells)) return cells;
     FVMG_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       cells = cells.with(axis, cells.lo[axis] - (cells.lo[axis] == box.lo[axis] ? 1 : 0),

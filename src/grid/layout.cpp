@@ -3,6 +3,8 @@
 namespace fvmg {
 namespace {
 
+constexpr int unbounded = 1 << 24;
+
 int round_up(int value, int multiple) { return (value + multiple - 1) / multiple * multiple; }
 
 void add_cells(std::vector<Patch>& patches, Patch patch, Box cells) {
@@ -10,10 +12,13 @@ void add_cells(std::vector<Patch>& patches, Patch patch, Box cells) {
   if (!cells.empty()) patches.push_back(patch);
 }
 
+Box rows_clear_of_walls(const Domain& domain, int depth) {
+  return clear_of_walls(domain, depth).with(0, -unbounded, unbounded);
+}
+
 }  // namespace
 
 Box clear_of_walls(const Domain& domain, int depth) {
-  constexpr int unbounded = 1 << 24;
   Box region = domain.cells().grown(-depth);
   for (int axis = 0; axis < 3; ++axis) {
     if (domain.periodic(axis)) region = region.with(axis, -unbounded, unbounded);
@@ -25,9 +30,10 @@ Layout::Layout(const Decomposition& decomposition, int rank, RowPadding padding)
     : domain_(decomposition.domain()),
       block_(decomposition.block(rank)),
       boxes_(decomposition.boxes(rank)),
-      lead_(padding.alignment) {
+      lead_(padding.long_alignment) {
   const Index3 extent = pairs_of({block_.lo, block_.lo + boxes_.largest_extent()}).extent();
-  row_ = round_up(extent.i + 2 * padding.ghosts, padding.alignment);
+  const bool long_rows = extent.i >= 2 * padding.long_alignment;
+  row_ = round_up(extent.i + padding.ghosts, long_rows ? padding.long_alignment : padding.alignment);
   rows_ = extent.j + 2 * ghost_depth;
   planes_ = extent.k + 2 * ghost_depth;
 }
@@ -85,12 +91,21 @@ std::vector<WallFace> Layout::wall_faces() const {
   return faces;
 }
 
-std::vector<Patch> Layout::wall_shell(int depth) const {
-  std::vector<Patch> shell;
+std::vector<Patch> Layout::wall_rows(int depth) const {
+  std::vector<Patch> rows;
   for (const Patch& patch : patches()) {
-    for_each_slab(patch.box, clear_of_walls(domain_, depth), [&](Box slab) { add_cells(shell, patch, slab); });
+    for_each_slab(patch.box, rows_clear_of_walls(domain_, depth), [&](Box slab) { add_cells(rows, patch, slab); });
   }
-  return shell;
+  return rows;
+}
+
+std::vector<WallFace> Layout::wall_faces_of_rows(int depth) const {
+  std::vector<WallFace> faces;
+  for (const WallFace& face : wall_faces()) {
+    for_each_slab(face.cells, rows_clear_of_walls(domain_, depth + 1),
+                  [&](Box slab) { faces.push_back({slab, face.place, face.axis, face.side}); });
+  }
+  return faces;
 }
 
 OverlapSplit Layout::split_for_overlap(const std::vector<Patch>& boxes) const {

@@ -15,8 +15,9 @@ constexpr int wall_ghost_depth = 2;
 
 // In values, for one colour of one row.
 struct RowPadding {
-  int ghosts = 2;     // at each end
-  int alignment = 8;  // of the first interior value
+  int ghosts = 4;          // at both ends together
+  int alignment = 8;       // rows are a multiple of this long ...
+  int long_alignment = 8;  // ... or of this, if they are at least twice as long
 };
 
 // Parts of `boxes` that need no ghost from another rank, and the rest.
@@ -44,8 +45,9 @@ class Layout {
   // All of the storage, ghosts and padding too, as if it were one box.
   std::vector<Patch> storage() const;
   std::vector<WallFace> wall_faces() const;
-  // The cells within `depth` of a wall.
-  std::vector<Patch> wall_shell(int depth) const;
+  // The rows within `depth` of a wall along j or k, and the wall faces that a stencil there reads.
+  std::vector<Patch> wall_rows(int depth) const;
+  std::vector<WallFace> wall_faces_of_rows(int depth) const;
   // Leaves `inner` empty where the block is too small for overlapping to pay.
   OverlapSplit split_for_overlap(const std::vector<Patch>& boxes) const;
 

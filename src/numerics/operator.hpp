@@ -20,9 +20,9 @@ struct Operator {
 
   FVMG_INLINE Field<T> beta(int axis) const { return axis == 0 ? beta_i : axis == 1 ? beta_j : beta_k; }
 
-  template <int Order, class U, class Beta, class Value>
-  FVMG_INLINE Value apply(const U& u, const Beta& beta, Value mass_here) const {
-    return mass_here * u(here) - scale * net_flux<Order, T>(u, beta);
+  template <class Value>
+  FVMG_INLINE Value apply(Value u_here, Value flux, Value mass_here) const {
+    return mass_here * u_here - scale * flux;
   }
 
   // What walls add to a cell's own weight: each neighbour's weight, times the cell's share in that neighbour.
@@ -69,7 +69,7 @@ struct MatrixRow {
   }
 
   FVMG_INLINE Value times(Field<T> u) const {
-    return matrix.template apply<Order>(Around<Lanes, T>{u, site}, beta(), mass());
+    return matrix.apply(read(u), net_flux<Order, T>(Around<Lanes, T>{u, site}, beta()), mass());
   }
   FVMG_INLINE Value residual(Field<T> u, Field<T> f) const { return read(f) - times(u); }
   FVMG_INLINE Value diagonal() const {

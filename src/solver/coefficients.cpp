@@ -100,6 +100,7 @@ void build_matrices(Cycles& cycles, const Communicator& ranks) {
     require_positive_diagonal(level, ranks);
     if (smoother == Smoother::chebyshev || smoother == Smoother::l1_jacobi) bound_spectrum(level);
     if (cycles.rounded) round_matrix(level, cycles.rounded->levels[depth]);
+    level.backend.wait();  // kernels may read a matrix before earlier kernels have ended
   }
 }
 

@@ -29,19 +29,21 @@ template <class T>
 Level<T>::Level(const Settings& settings, const LevelPlan& plan, const Machine& machine, Communicator ranks)
     : plan(plan),
       order(settings.method.order),
-      padding(row_padding(settings)),
-      layout(plan.decomposition, machine.ranks.rank(), padding),
+      layout(plan.decomposition, machine.ranks.rank(), plan.padding),
       network{machine.ranks, machine.gpu_aware_mpi},
       backend(plan.on_gpu ? *machine.device : *machine.host),
       cover(backend, layout, layout.patches()),
       storage(backend, layout.storage()),
-      wall_shell(backend, layout.wall_shell(order / 2)),
+      wall_rows(backend, layout.wall_rows(order / 2)),
+      wall_row_faces(backend, layout.wall_faces_of_rows(order / 2)),
       ranks_(std::move(ranks)),
+      // A GPU's tiles read 32 bytes before each row, and run fastest if those start a line.
+      skew_(plan.on_gpu && settings.execution.kernels == Kernels::tuned ? 32 / sizeof(T) : 0),
       wall_faces_(backend, layout.wall_faces()),
       quadratic_(upload_formulas<T>(backend, layout.domain(), 2)),
       quartic_(upload_formulas<T>(backend, layout.domain(), 4)),
-      exchange_(ghost_route(plan, order, false), padding, backend, backend, network) {
-  if (plan.fused) deep_exchange_.emplace(ghost_route(plan, order, true), padding, backend, backend, network);
+      exchange_(ghost_route(plan, order, false), plan.padding, backend, backend, network) {
+  if (plan.fused) deep_exchange_.emplace(ghost_route(plan, order, true), plan.padding, backend, backend, network);
   view.boxes = cover.whole.parts();
   view.cells = static_cast<double>(layout.domain().n.product());
 
@@ -61,7 +63,7 @@ Level<T>::Level(const Settings& settings, const LevelPlan& plan, const Machine& 
 // Filling it now puts each page near the thread that will use it.
 template <class T>
 Field<T> Level<T>::new_field() {
-  const auto new_colour = [&] { return arrays_.emplace_back(backend, layout.colour_size()).data(); };
+  const auto new_colour = [&] { return arrays_.emplace_back(backend, layout.colour_size() + skew_).data() + skew_; };
   const Field<T> field{new_colour(), new_colour()};
   fill(field, 0);
   return field;

@@ -32,12 +32,12 @@ class Level {
 
   const LevelPlan& plan;
   const int order;
-  const RowPadding padding;
   const Layout layout;
   const Network network;
   Backend& backend;
   const Cover cover;
-  const PartTable<Patch> storage, wall_shell;
+  const PartTable<Patch> storage, wall_rows;
+  const PartTable<WallFace> wall_row_faces;
 
   // Between steps of a cycle, the wall ghosts of u are always current.
   Field<T> u, f;
@@ -101,6 +101,7 @@ class Level {
 
  private:
   Communicator ranks_;
+  int skew_;
   std::vector<Array<T>> arrays_;
   PartTable<WallFace> wall_faces_;
   Array<WallFormula<T>> quadratic_, quartic_;

@@ -78,6 +78,13 @@ void check_method(const Method& method) {
   require(!method.rtol || (0 < *method.rtol && *method.rtol < 1), "rtol must be between 0 and 1");
 }
 
+// Float levels are padded like the double ones, so that one offset serves both.
+RowPadding row_padding(const Settings& settings, bool gpu) {
+  const int widening = settings.method.precision == Precision::mixed ? 2 : 1;
+  // A GPU moves memory in lines of 128 bytes and sectors of 32, and a CPU in lines of 64.
+  return {(gpu ? 6 : 4) * widening, (gpu ? cpu::tune("ALIGN", 4) : 8) * widening, (gpu ? 16 : 8) * widening};
+}
+
 // A level keeps the blocks of the one above while they are of a useful shape and size.
 Decomposition decompose(const Settings& settings, const Domain& domain, const LevelPlan& finer) {
   const std::int64_t worthwhile = domain.n.product() / (finer.on_gpu ? least_gpu_share : least_cpu_share);
@@ -111,6 +118,8 @@ std::vector<LevelPlan> plan_levels(const Settings& settings, int ranks, bool gpu
   const std::size_t count = std::min<std::size_t>(widths.size(), method.levels.value_or(max_width));
   const bool smoother_alone = count == 1 && widths.size() > 1;
 
+  const RowPadding padding = row_padding(settings, gpu);
+
   std::vector<LevelPlan> levels;
   for (std::size_t depth = 0; depth < count; ++depth) {
     const Domain domain{widths[depth], settings.domain.boundary};
@@ -121,15 +130,11 @@ std::vector<LevelPlan> plan_levels(const Settings& settings, int ranks, bool gpu
     const std::int64_t share = domain.n.product() / decomposition.ranks();
     gpu = gpu && share > execution.cpu_threshold;
     const bool fusing_pays = !gpu || share >= least_fused_gpu_share || !execution.tile.empty();
-    const bool fused = !bottom && method.smoother == Smoother::gsrb && execution.kernels == Kernels::tuned && fusing_pays;
-    levels.push_back({decomposition, gpu, bottom, fused});
+    const bool fits_tiles = !gpu || domain.n.i >= narrowest_tiled_level;
+    const bool fused = !bottom && method.smoother == Smoother::gsrb && execution.kernels == Kernels::tuned && fusing_pays && fits_tiles;
+    levels.push_back({decomposition, gpu, bottom, fused, padding});
   }
   return levels;
-}
-
-// Float levels are padded like the double ones, so that one offset serves both.
-RowPadding row_padding(const Settings& settings) {
-  return settings.method.precision == Precision::mixed ? RowPadding{4, 16} : RowPadding{2, cpu::tune("ALIGN", 8)};
 }
 
 int outer_vector_count(const Method& method) {
@@ -145,7 +150,7 @@ Bytes memory_needed(const Settings& settings, const std::vector<LevelPlan>& leve
   Bytes bytes;
   for (std::size_t depth = 0; depth < levels.size(); ++depth) {
     const LevelPlan& level = levels[depth];
-    const Layout layout(level.decomposition, rank, row_padding(settings));
+    const Layout layout(level.decomposition, rank, level.padding);
     const std::size_t values = 2 * layout.colour_size();
     std::size_t total = values * ((fields + (level.bottom ? 6 : 0)) * value_bytes + outer_vector_count(method) * sizeof(double));
     // The rest are upper estimates: tables of copies, a staged coarse level, and message buffers.

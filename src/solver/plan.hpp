@@ -20,6 +20,7 @@ struct LevelPlan {
   bool on_gpu = false;
   bool bottom = false;  // solved by BiCGStab, and not smoothed
   bool fused = false;  // red and black sweeps share one pass, and one deeper exchange
+  RowPadding padding;  // the same on every level
 };
 
 // Throws InputError, naming the cause, if no solver can be built for `settings`.
@@ -28,7 +29,6 @@ void check_settings(const Settings& settings);
 // Finest first. Checks the settings.
 std::vector<LevelPlan> plan_levels(const Settings& settings, int ranks, bool gpu);
 
-RowPadding row_padding(const Settings& settings);
 // The fields that an outer iteration keeps beside a level's own.
 int outer_vector_count(const Method& method);
 // The ghost layers that an exchange fills, for one sweep or for a fused pair.

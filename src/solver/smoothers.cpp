@@ -12,7 +12,7 @@ void run_sweep(Level<T>& level, Op sweep, Field<T> result, bool fused = false) {
   level.with_ghosts(level.cover, fused, [&](const Parts<Patch>& parts, bool last) {
     static_cast<Smoothing<T>&>(sweep) = {{parts},     level.view.matrix,   level.u,
                                          level.f,     level.spare,         level.walls(result),
-                                         level.cover.inner.parts(), last};
+                                         level.cover.inner.parts(), last, level.wall_rows.parts(), level.wall_row_faces.parts()};
     level.run(sweep);
   });
 }
@@ -22,7 +22,7 @@ template <class T, int Order>
 void gsrb(Level<T>& level, int sweeps) {
   int done = 0;
   for (; level.plan.fused && done + 2 <= sweeps; done += 2) {
-    run_sweep(level, RedBlack<T, Order>{{}, level.wall_shell.parts()}, level.spare, true);
+    run_sweep(level, RedBlack<T, Order>{}, level.spare, true);
     std::swap(level.u, level.spare);
   }
   for (; done < sweeps; ++done) {

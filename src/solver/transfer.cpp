@@ -7,11 +7,11 @@ namespace fvmg {
 // Going down, one layer beyond the walls comes too: it holds beta on the last face.
 template <class T>
 Transfer<T>::Staging::Staging(Level<T>& fine, Level<T>& coarse, const Decomposition& blocks)
-    : layout(blocks, fine.network.ranks.rank(), fine.padding),
+    : layout(blocks, fine.network.ranks.rank(), fine.plan.padding),
       reds(fine.backend, layout.colour_size()),
       blacks(fine.backend, layout.colour_size()),
-      down({blocks, coarse.plan.decomposition, 0, 1}, fine.padding, fine.backend, coarse.backend, fine.network),
-      up({coarse.plan.decomposition, blocks, fine.order / 2, fine.order / 2}, fine.padding, coarse.backend,
+      down({blocks, coarse.plan.decomposition, 0, 1}, fine.plan.padding, fine.backend, coarse.backend, fine.network),
+      up({coarse.plan.decomposition, blocks, fine.order / 2, fine.order / 2}, fine.plan.padding, coarse.backend,
          fine.backend, fine.network) {}
 
 template <class T>

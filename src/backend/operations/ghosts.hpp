@@ -46,6 +46,10 @@ struct FillWalls {
   FVMG_INLINE int beyond(Index3 cell, int axis) const {
     return inside.spans(axis, cell[axis]) ? 0 : cell[axis] < 0 ? -cell[axis] : cell[axis] - n[axis] + 1;
   }
+  FVMG_INLINE Index3 beyond_lower_walls(const WallFace& face, Index3 cell) const {
+    return {face.axis > 0 ? beyond(cell, 0) : 0, face.axis > 1 ? beyond(cell, 1) : 0, 0};
+  }
+  FVMG_INLINE bool wanted(Index3 lower) const { return corners || lower.i + lower.j < depth; }
   // The value of `cell`, a ghost along `axis`, where value() gives the cells that its formula taps.
   template <class Value>
   FVMG_INLINE T across(Index3 cell, int axis, Value value) const {
@@ -56,8 +60,8 @@ struct FillWalls {
 
   FVMG_INLINE static Box range(const WallFace& face) { return face.cells; }
   FVMG_INLINE void operator()(const WallFace& face, Index3 cell) const {
-    const int beyond_i = face.axis > 0 ? beyond(cell, 0) : 0, beyond_j = face.axis > 1 ? beyond(cell, 1) : 0;
-    if (!corners && beyond_i + beyond_j >= depth) return;
+    const Index3 lower = beyond_lower_walls(face, cell);
+    if (!wanted(lower)) return;
 
     const auto stored = [&](Index3 at) FVMG_FLAT { return face.place.at(u, at); };
     T column[wall_taps];
@@ -65,10 +69,10 @@ struct FillWalls {
       FVMG_UNROLL
       for (int tap = 0; tap < wall_taps; ++tap) column[tap] = value(tapped(cell, face.axis, face.side, tap));
     };
-    if (beyond_i == 0 && beyond_j == 0) {
+    if (lower.i == 0 && lower.j == 0) {
       gather(stored);
-    } else if (beyond_i == 0 || beyond_j == 0) {
-      gather([&](Index3 at) FVMG_FLAT { return across(at, beyond_i == 0 ? 1 : 0, stored); });
+    } else if (lower.i == 0 || lower.j == 0) {
+      gather([&](Index3 at) FVMG_FLAT { return across(at, lower.i == 0 ? 1 : 0, stored); });
     } else {
       gather([&](Index3 at) FVMG_FLAT {
         return across(at, 1, [&](Index3 in_row) FVMG_FLAT { return across(in_row, 0, stored); });

@@ -8,6 +8,9 @@
 
 namespace fvmg {
 
+// A GPU's tiles need rows whose two walls have no cell in common.
+constexpr int narrowest_tiled_level = 2 * wall_taps;
+
 template <class T>
 struct Smoothing : OverPairs {
   Operator<T> matrix;
@@ -16,6 +19,9 @@ struct Smoothing : OverPairs {
   // To overlap with messages, a sweep is given first the cells that need none, and then the rest.
   Parts<Patch> earlier;
   bool last = true;
+  // A traversal that sees to the ends of its rows leaves only these rows, along the j and k walls.
+  Parts<Patch> wall_rows;
+  Parts<WallFace> wall_row_faces;
 
   bool operator==(const Smoothing&) const = default;
 };
@@ -31,7 +37,7 @@ struct Sweep : Smoothing<T> {
   }
   FVMG_INLINE void operator()(const Patch& patch, Index3 pair) const {
     const Site site = Site::of_colour(patch.place, pair, colour);
-    if (patch.cells.spans(0, site.cell.i)) *site.in(this->out) = update(MatrixRow<T, Order>{this->matrix, site});
+    *site.in(this->out) = update(MatrixRow<T, Order>{this->matrix, site});
   }
   bool operator==(const Sweep&) const = default;
 };
@@ -71,8 +77,6 @@ struct Relax : Smoothing<T> {
 // as wall ghosts mix the colours: those black cells wait until the ghosts have seen the new red.
 template <class T, int Order>
 struct RedBlack : Smoothing<T> {
-  Parts<Patch> shell;    // the cells within Order / 2 of a wall
-
   Field<T> halfway() const { return this->u.with(red, this->out); }
   Sweep<T, Order> red_sweep() const { return {*this, red}; }
   Sweep<T, Order> black_sweep() const {

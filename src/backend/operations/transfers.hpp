@@ -25,7 +25,7 @@ template <class Value>
 FVMG_INLINE auto mean_of_children(const Patch& patch, Index3 cell, Value value) {
   const Site first = first_child(patch, cell);
   auto sum = value(first);
-  FVMG_UNROLL
+  FVMG_UNROLL_STENCILS
   for (int child = 1; child < 8; ++child) sum += value(first.moved(to_child(child)));
   return sum / 8;
 }

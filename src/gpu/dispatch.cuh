@@ -1,0 +1,91 @@
+// Which kernels carry out an operation.
+#pragma once
+
+#include <variant>
+
+#include "gpu/kernels.cuh"
+
+namespace fvmg::gpu {
+
+class Dispatcher {
+ public:
+  Dispatcher(Kernels kernels, Launcher& launcher) : tuned_(kernels == Kernels::tuned), launcher_(launcher) {}
+
+  void operator()(const Operation<double>& operation) {
+    std::visit([this](const auto& op) { run<double>(op); }, operation);
+  }
+  void operator()(const Operation<float>& operation) {
+    std::visit([this](const auto& op) { run<float>(op); }, operation);
+  }
+
+ private:
+  // Up to the first size latency matters most, and from the second on, bytes do.
+  const std::int64_t most_prompt_cells = vendor::tune("PROMPT", 1 << 19), least_tiled_cells = vendor::tune("TILED", 1 << 19);
+
+  template <class T, int Order>
+  void run(const BottomSolve<T, Order>& op) {
+    launch_bottom_solve(op, launcher_);
+  }
+
+  // The tiles leave black wrong along the j and k walls. It is swept again there, once the ghosts have seen
+  // the new red.
+  template <class T, int Order>
+  void run(const RedBlack<T, Order>& op) {
+    launch_tiled(op, launcher_);
+    if (!op.last) return;
+    Sweep<T, Order> again = op.black_sweep();
+    again.parts = op.wall_rows;
+    run_untiled<T>(walls_of_wall_rows(op).on(op.halfway()));
+    run_untiled<T>(again);
+    run_untiled<T>(walls_of_wall_rows(op));
+  }
+
+  template <class T, class Op>
+  void run(const Op& op) {
+    bool tiled = false;
+    if constexpr (requires { launch_tiled(op, launcher_); }) {
+      tiled = suits_tiles(op);
+      if (tiled) launch_tiled(op, launcher_);
+    }
+    if (!tiled) run_untiled<T>(op);
+    if constexpr (requires { op.last; }) {
+      if (op.last) run_untiled<T>(tiled ? walls_of_wall_rows(op) : op.walls);
+    }
+  }
+
+  template <class T, class Op>
+  void run_untiled(const Op& op) {
+    if (op.parts.count == 0) return;
+    if constexpr (requires { launch_prompt(op, launcher_); }) {
+      // A ghost takes as long to prepare as a cell, and there is less left to gain.
+      const std::int64_t most = std::is_same_v<Op, FillWalls<T>> ? vendor::tune("WALLS", 1 << 16) : most_prompt_cells;
+      if (tuned_ && cells_in(op.parts) <= most) return launch_prompt(op, launcher_);
+    }
+    launch_plain_operation<T>(op, launcher_);
+  }
+
+  // The calls that share a sweep must agree, so a smoother goes by its whole level.
+  template <class Op>
+  bool suits_tiles(const Op& op) const {
+    Parts<Patch> level = op.parts;
+    if constexpr (requires { op.walls; }) level = op.walls.boxes;
+    const bool whole_pairs = level.first.cells.hi.i % 2 == 0;
+    return tuned_ && whole_pairs && level.first.box.extent().i >= narrowest_tiled_level &&
+           (cells_in(level) >= least_tiled_cells || !launcher_.tile.empty());
+  }
+
+  template <class Part>
+  static std::int64_t cells_in(const Parts<Part>& parts) { return parts.first.cells.size() * parts.count; }
+
+  template <class T>
+  static FillWalls<T> walls_of_wall_rows(const Smoothing<T>& op) {
+    FillWalls<T> walls = op.walls;
+    walls.parts = op.wall_row_faces;
+    return walls;
+  }
+
+  bool tuned_;
+  Launcher& launcher_;
+};
+
+}  // namespace fvmg::gpu
