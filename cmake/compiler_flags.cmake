@@ -19,3 +19,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   # These versions warn about their own AVX-512 headers.
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-uninitialized;-Wno-maybe-uninitialized>")
 endif()
+if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+  # Clang warns of each `omp simd` loop that it leaves scalar, and the plain traversal marks them all.
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-pass-failed>")
+endif()
