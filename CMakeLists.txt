@@ -52,11 +52,8 @@ else()
   target_sources(fvmg PRIVATE src/gpu/no_gpu.cpp)
 endif()
 
-if(EXISTS ${PROJECT_SOURCE_DIR}/src/app/CMakeLists.txt)
-  add_subdirectory(src/app)
-  set_target_properties(fvmg_program PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-  include(cmake/build_info.cmake)
-endif()
+add_subdirectory(src/app)
+include(cmake/build_info.cmake)
 
 if(FVMG_TESTS)
   enable_testing()
