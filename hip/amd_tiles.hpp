@@ -8,8 +8,7 @@ namespace fvmg::vendor {
 template <int Pairs, int Rows, int Stages>
 struct Shape;
 
-// Best first. Each is the tallest of its width whose fused pass both fits 64 KB of LDS and nearly fills
-// three wavefronts of 64.
-using AmdTiles = std::tuple<Shape<16, 8, 1>, Shape<8, 16, 1>>;
+// Best first. Each is about the tallest of its width that fits 64 KB of LDS.
+using AmdTiles = std::tuple<Shape<16, 6, 1>, Shape<8, 12, 1>>;
 
 }  // namespace fvmg::vendor

@@ -53,9 +53,10 @@ class PlanePipeline {
     });
   }
 
-  // A copy has ended when add() returns, so the barrier after wait() is all that readers need.
+  // A copy has ended when add() returns, so a barrier is all that readers need.
   __device__ void close() {}
-  __device__ void wait(unsigned /*batch*/) {}
+  __device__ void wait(unsigned /*batch*/) { __syncthreads(); }
+  static constexpr bool lets_threads_drift = false;
 
  private:
   static constexpr int team_size = 64;
