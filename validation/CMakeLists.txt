@@ -42,3 +42,8 @@ foreach(folder machine solver mpi app)
     add_subdirectory(${folder})
   endif()
 endforeach()
+
+option(FVMG_COMPARISON "Build the comparison with hypre and PETSc" OFF)
+if(FVMG_COMPARISON)
+  add_subdirectory(comparison)
+endif()
