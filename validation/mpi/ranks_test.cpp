@@ -52,7 +52,7 @@ class OnAllRanks : public OnBackend {
   bool overlaps(const std::string& command) const {
     const Settings settings = options_of(command).settings;
     const Layout layout(plan_levels(settings, ranks.size(), on_gpu()).front().decomposition, ranks.rank(),
-                        row_padding(settings));
+                        {});
     return ranks.max(layout.split_for_overlap(layout.patches()).inner.empty() ? 0 : 1) > 0;
   }
 };
