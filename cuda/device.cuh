@@ -17,7 +17,7 @@ struct Shape {
 };
 
 // Best first. A level takes the first that fits the card and suits the width of its boxes.
-using NvidiaTiles = std::tuple<Shape<32, 12, 2>, Shape<32, 8, 2>, Shape<16, 16, 2>>;
+using NvidiaTiles = std::tuple<Shape<32, 8, 3>, Shape<16, 16, 2>, Shape<16, 8, 1>>;
 
 constexpr int widest_wavefront = 32;
 constexpr int lone_block_threads_log2 = 9;  // for a kernel of one block
@@ -35,8 +35,8 @@ __device__ T shuffle_up(T value, int lanes) {
   return __shfl_up_sync(~0U, value, lanes);
 }
 
-// Tells the compiler that all of a wavefront has this value, and will branch on it together.
-__device__ inline int same_in_wavefront(int value) { return __shfl_sync(~0U, value, 0); }
+// Whether it holds for any thread of the wavefront, which may then branch on the answer as one.
+__device__ inline bool any_in_wavefront(bool condition) { return __any_sync(~0U, condition) != 0; }
 
 // 1 / x to the last bit or so, without the branch that division has for denormal numbers.
 __device__ inline double reciprocal(double x) {

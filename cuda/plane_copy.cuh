@@ -61,7 +61,7 @@ struct PlaneSource {
 };
 
 // Batches of copies, numbered from 0, of which up to Stages are under way. It lives in shared memory.
-// Every thread of the block makes every call, and a barrier follows open() and wait().
+// Every thread of the block makes every call, and a barrier follows open().
 template <int Stages, int Parts, int Threads>
 class PlanePipeline {
  public:
@@ -69,17 +69,18 @@ class PlanePipeline {
   __device__ void open() {
     if (threadIdx.x != 0) return;
     for (std::uint64_t& barrier : barriers_) cuda::ptx::mbarrier_init(&barrier, Parts);
+    cuda::ptx::mbarrier_init(&plane_done_, Threads / 32);
     cuda::ptx::fence_proxy_async();
   }
   // Whether this thread has anything to do in add().
-  __device__ static bool takes_part() { return threadIdx.x % 32 == 0 && threadIdx.x < 32 * Parts; }
+  __device__ static bool takes_part() { return threadIdx.x % 32 == 0 && part_of_warp() < Parts; }
   // Starts one part of a batch, by calling copies(copy), where copy(to, source, x, y, z) fetches the
   // rectangle with that corner. Each part is another warp's chore, so that none falls far behind.
   template <class Copies>
   __device__ void add(unsigned batch, unsigned part, Copies copies) {
-    static_assert(32 * Parts <= Threads);
-    if (threadIdx.x != 32 * part) return;
-    std::uint64_t* const barrier = &barriers_[batch % Stages];
+    static_assert(Threads % 64 == 0 && 32 * Parts <= Threads);
+    if (part_of_warp() != part) return;
+    std::uint64_t* const barrier = &barriers_[batch % in_use];
     unsigned bytes = 0;
     copies([&]<class T, int Width, int Height>(T* to, const PlaneSource<T, Width, Height>& source, int x, int y, int z) {
       const int corner[] = {x, y, z};
@@ -90,10 +91,16 @@ class PlanePipeline {
   }
   // Ends a batch, which may be empty if nobody will wait for it.
   __device__ void close() {}
-  __device__ void wait(unsigned batch) {
-    while (!cuda::ptx::mbarrier_try_wait_parity(&barriers_[batch % Stages], batch / Stages % 2)) {
-    }
+  __device__ void wait(unsigned batch) { wait_for(barriers_[batch % in_use], batch / in_use); }
+
+  // A barrier in two halves. Warps that are not held in step use shared memory and arithmetic at different
+  // times, which keeps both busy.
+  static constexpr bool lets_threads_drift = true;
+  __device__ void done_with(unsigned /*batch*/) {
+    __syncwarp();
+    if (threadIdx.x % 32 == 0) (void)cuda::ptx::mbarrier_arrive(&plane_done_);
   }
+  __device__ void wait_until_all_done_with(unsigned batch) { wait_for(plane_done_, batch); }
 #else
   __device__ void open() {}
   __device__ static bool takes_part() { return true; }
@@ -109,11 +116,29 @@ class PlanePipeline {
     });
   }
   __device__ void close() { __pipeline_commit(); }
-  __device__ void wait(unsigned /*batch*/) { __pipeline_wait_prior(Stages - 1); }
+  __device__ void wait(unsigned /*batch*/) {
+    __pipeline_wait_prior(Stages - 1);
+    __syncthreads();
+  }
+  static constexpr bool lets_threads_drift = false;
 #endif
 
  private:
-  std::uint64_t barriers_[Stages];
+#ifdef FVMG_TENSOR_COPIES
+  // The warps that end each half of a block have the least else to do.
+  __device__ static unsigned part_of_warp() {
+    const unsigned from_end = Threads / 32 - 1 - threadIdx.x / 32;
+    return from_end < Threads / 64 ? 2 * from_end : 2 * (from_end - Threads / 64) + 1;
+  }
+  __device__ static void wait_for(std::uint64_t& barrier, unsigned phase) {
+    while (!cuda::ptx::mbarrier_try_wait_parity(&barrier, phase % 2)) {
+    }
+  }
+#endif
+
+  // One more than are under way, as a slow warp may still have to look at the last one.
+  static constexpr int in_use = Stages + 1;
+  std::uint64_t barriers_[in_use], plane_done_;
 };
 
 }  // namespace fvmg::vendor

@@ -41,13 +41,7 @@ __device__ T shuffle_up(T value, int lanes) {
 
 __device__ inline void prefetch(const void* /*data*/) {}
 
-__device__ inline int same_in_wavefront(int value) {
-#ifdef __AMDGCN__
-  return __builtin_amdgcn_readfirstlane(value);
-#else
-  return __shfl(value, 0);
-#endif
-}
+__device__ inline bool any_in_wavefront(bool condition) { return __any(condition) != 0; }
 
 // Division has no branch here.
 template <class T>

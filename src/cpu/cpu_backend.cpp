@@ -68,7 +68,7 @@ class CpuBackend final : public Backend {
 
   template <class Variant>
   void dispatch(const Variant& operation) {
-    std::visit([this](const auto& op) { execute(op); }, operation);
+    std::visit([this](const auto& op) { this->execute(op); }, operation);
   }
 
   template <class T, int Order>

@@ -18,6 +18,10 @@ struct SimdLanes {
   FVMG_INLINE static auto first(int lanes) {
     return Value([](auto lane) { return static_cast<T>(lane()); }) < static_cast<T>(lanes);
   }
+  // Not by assigning to where(), which libstdc++ 12 gets wrong under Clang with AVX-512.
+  FVMG_INLINE static Value zero_from(int lanes, Value value) {
+    return Value([&](auto lane) { return static_cast<int>(lane()) < lanes ? T(value[lane()]) : T(0); });
+  }
   template <class To>
   FVMG_INLINE static void store(Value value, To* to, int lanes) {
     if (lanes >= count) {

@@ -68,7 +68,7 @@ double run_tuned(const Residual<T, Order>& shared, int threads) {
             auto value = op.value(row);
             if (op.out) Lanes::store(value, row.site.in(op.out), lanes);
             if (op.rounded_out) Lanes::store(value, row.site.in(op.rounded_out), lanes);
-            if (lanes < Lanes::count) where(!Lanes::first(lanes), value) = 0;
+            if (lanes < Lanes::count) value = Lanes::zero_from(lanes, value);
             largest = max(largest, abs(value));
             poison += value * 0;
           };

@@ -58,7 +58,7 @@ class Dispatcher {
     if (op.parts.count == 0) return;
     if constexpr (requires { launch_prompt(op, launcher_); }) {
       // A ghost takes as long to prepare as a cell, and there is less left to gain.
-      const std::int64_t most = std::is_same_v<Op, FillWalls<T>> ? vendor::tune("WALLS", 1 << 16) : most_prompt_cells;
+      const std::int64_t most = std::is_same_v<Op, FillWalls<T>> ? vendor::tune("WALLS", 1 << 16) : requires { op.coarse_f; } ? most_prompt_cells / 8 : most_prompt_cells;
       if (tuned_ && cells_in(op.parts) <= most) return launch_prompt(op, launcher_);
     }
     launch_plain_operation<T>(op, launcher_);

@@ -37,7 +37,10 @@ class March {
         beta_i_(shared.beta_i, seat.i, seat.j),
         beta_j_(shared.beta_j, seat.i, seat.j),
         beta_k_(shared.beta_k, seat.i, seat.j),
-        f_(shared.f, seat.i, seat.j) {}
+        f_(shared.f, seat.i, seat.j) {
+    shared.pipeline.open();
+    __syncthreads();
+  }
 
   typename Tile::Shared& shared;
   const Patch patch;
@@ -78,13 +81,21 @@ class March {
     }
   }
   __device__ __forceinline__ T& note(int planes_ago, int di = 0, int dj = 0) const {
-    return shared.notes[(pair.k - planes_ago) & 1][seat.j + dj + Tile::rim][seat.i + di + Tile::rim];
+    return shared.notes[(pair.k - planes_ago) & 1][seat.j + dj + 2 * Tile::rim][seat.i + di + 2 * Tile::rim];
   }
 
   // work() calls this after its last look at the fields. It must come before any store to shared memory,
   // after which the compiler would load the values again.
   __device__ __forceinline__ void leave() {
     for_each_window([](auto& window) FVMG_FLAT { window.leave(); });
+  }
+
+  // work() calls this next, as late as it can. Then the notes of the plane before may be read, and that
+  // plane's room in the rings is free.
+  __device__ __forceinline__ void catch_up() {
+    if constexpr (Tile::Pipeline::lets_threads_drift) {
+      if (pair.k > first_) shared.pipeline.wait_until_all_done_with(pair.k - first_ - 1);
+    }
   }
 
   // Calls work() on each plane of the tile, with one barrier between planes. Whatever it returns goes into
@@ -101,10 +112,22 @@ class March {
   template <class Work>
   __device__ __forceinline__ void run_by_parity(Work work) {
     start();
+#ifdef HALF
+    const auto turn = [&](auto parity) FVMG_FLAT {
+      step([&]() FVMG_FLAT { return visit(parity() ? black : red, [&]() FVMG_FLAT { return work(parity); }); });
+      return pair.k == cells.hi.k;
+    };
+    bool skip = vendor::any_in_wavefront(!red_is_odd());
+#pragma unroll 1
+    for (;; skip = false) {
+      if (!skip && turn(Parity<false>{})) return;
+      if (turn(Parity<true>{})) return;
+    }
+#endif
 #pragma unroll 1
     while (pair.k < cells.hi.k) {
       step([&]() FVMG_FLAT {
-        if (vendor::same_in_wavefront(red_is_odd())) return visit(black, [&]() FVMG_FLAT { return work(Parity<true>{}); });
+        if (vendor::any_in_wavefront(red_is_odd())) return visit(black, [&]() FVMG_FLAT { return work(Parity<true>{}); });
         return visit(red, [&]() FVMG_FLAT { return work(Parity<false>{}); });
       });
     }
@@ -116,8 +139,6 @@ class March {
     first_ = cells.lo.k - Tile::rim - Tile::reach;
     pair.k = first_ - 1;
     corner_ = corner_in_array(first_);
-    shared.pipeline.open();
-    __syncthreads();
     fetch<true>(0);
     for (unsigned plane = 1; plane < Tile::stages; ++plane) fetch<false>(plane);
 #pragma unroll 1
@@ -125,6 +146,7 @@ class March {
       step([&]() FVMG_FLAT {
         return visit(red_is_odd() ? 1 : 0, [&]() FVMG_FLAT {
           leave();
+          catch_up();
           return T{};
         });
       });
@@ -137,10 +159,13 @@ class March {
   __device__ __forceinline__ void step(Work work) {
     const unsigned plane = ++pair.k - first_;
     shared.pipeline.wait(plane);
-    __syncthreads();
-    fetch<false>(plane + Tile::stages);
+    if constexpr (!Tile::Pipeline::lets_threads_drift) fetch<false>(plane + Tile::stages);
     const T written = work();
     if (seated()) note(0) = written;
+    if constexpr (Tile::Pipeline::lets_threads_drift) {
+      shared.pipeline.done_with(plane);
+      fetch<false>(plane + Tile::stages);
+    }
   }
 
   template <class Work>
@@ -171,7 +196,7 @@ class March {
     return intersection(patch.cells, Box{lo, lo + tiling.size}.with(0, cut(lo.i), cut(lo.i + tiling.size.i)));
   }
 
-  // In each half, whole rows come first and then the two ends of each row. Spare threads shadow the last seat.
+  // Each half has whole rows, then a row of the rim, then the two ends of each row. Spare threads shadow the last seat.
   __device__ static Index3 seat_of_thread(Box cells) {
     const int odd_row = threadIdx.x < Tile::half_threads ? 0 : 1;
     const int thread = ::min(int(threadIdx.x) - odd_row * Tile::half_threads, Tile::half_seats - 1);
@@ -179,7 +204,8 @@ class March {
     if (extra >= 0) return {extra % 2 == 0 ? -1 : Tile::pairs, extra / 2 * 2 + odd_row, 0};
     // The two pairs at a wall must also share a wavefront.
     const int turn = Tile::pairs > 32 && cells.extent().i % 64 == 2 ? 2 : 0;
-    return {(thread + turn) % Tile::pairs, 2 * (thread / Tile::pairs) + odd_row * (1 - 2 * Tile::rim), 0};
+    const int row = 2 * (thread / Tile::pairs) + odd_row;
+    return {(thread + turn) % Tile::pairs, row > Tile::rows ? -1 : row, 0};
   }
 
   // Where the tile's halo begins on plane k, as column, row and plane of the arrays.
@@ -239,6 +265,9 @@ struct Pair {
   __device__ __forceinline__ Pair(const Operator<T>& matrix, March<Tile>& march, bool wanted)
       : u{march.u(0)(here), march.u(1)(here)}, f{march.f(0), march.f(1)}, product{march.flux(0), march.flux(1)} {
     march.leave();
+    vendor::settle(product[0]);
+    vendor::settle(product[1]);
+    march.catch_up();
     march.load_mass(matrix.mass, wanted, mass);
     FVMG_UNROLL
     for (int cell = 0; cell < 2; ++cell) product[cell] = matrix.apply(u[cell], product[cell], mass[cell]);

@@ -10,14 +10,14 @@ namespace fvmg::gpu {
 // Covers a range with bricks of 2^threads_log2 units, shaped to suit it: a slab of ghosts gets flat ones.
 // A thread takes `run` units along k in turn, which finds most of a stencil's values still in the cache.
 struct Bricks {
-  FVMG_INLINE Bricks(Box range, int threads_log2, int run_length) : run(run_length) {
+  FVMG_INLINE Bricks(Box range, int threads_log2, int run_length, int widest) : run(run_length) {
     const Index3 extent = range.extent();
     const auto take = [&](int axis, int most) FVMG_FLAT {
       const int needed = extent[axis] <= 1 ? 0 : 32 - leading_zeros(extent[axis] - 1);
       const int room = threads_log2 - log2.i - log2.j - log2.k + log2[axis];
       log2 = log2.with(axis, least(least(needed, most), room));
     };
-    take(0, 5);
+    take(0, widest);
     take(1, 3);
     take(2, threads_log2);
     take(1, threads_log2);
@@ -39,6 +39,10 @@ struct Bricks {
   int run;
 };
 
+// Stencils reuse more in a brick that is short and tall. All else streams best along whole rows.
+template <class Op>
+constexpr int widest_log2 = requires(Op op) { op.matrix; } ? 5 : 8;
+
 template <class Op>
 using PartialOf = std::conditional_t<Reducing<Op>, ResultOf<Op>, Sum>;
 
@@ -48,7 +52,7 @@ __device__ __forceinline__ void traverse(const Op& op, const Part& part, int thr
                                          unsigned first, unsigned stride, PartialOf<Op>& partial) {
   const Box range = op.range(part);
   if (range.empty()) return;
-  const Bricks bricks(range, threads_log2, run);
+  const Bricks bricks(range, threads_log2, run, widest_log2<Op>);
   const Index3 log2 = bricks.log2;
   const Index3 corner = range.lo + Index3{thread & ((1 << log2.i) - 1), (thread >> log2.i) & ((1 << log2.j) - 1),
                                           thread >> (log2.i + log2.j)};
@@ -92,7 +96,7 @@ void launch_plain(const Op& op, Launcher& launcher) {
   if (op.parts.count == 0) return;
   const Box largest = op.range(op.parts.first);
   const auto bricks = [&](int run) {
-    return largest.empty() ? std::int64_t{launcher.multiprocessors} : Bricks(largest, plain_threads_log2, run).count.product();
+    return largest.empty() ? std::int64_t{launcher.multiprocessors} : Bricks(largest, plain_threads_log2, run, widest_log2<Op>).count.product();
   };
   // Longer runs, for as long as they leave every multiprocessor plenty of blocks.
   static const int longest = vendor::tune("RUN", 8), plenty = vendor::tune("PLENTY", 32);
@@ -106,7 +110,7 @@ void launch_plain(const Op& op, Launcher& launcher) {
                                                                     : 1 << 15;
   std::int64_t per_part = std::clamp<std::int64_t>(most_blocks / op.parts.count, 1, bricks(run));
   // A thread has so little to do for one ghost that it had better do several.
-  if constexpr (requires { op.formulas; }) per_part = std::min<std::int64_t>(per_part, vendor::tune("WB", 128));
+  if constexpr (requires { op.formulas; }) per_part = std::min<std::int64_t>(per_part, vendor::tune("WB", 64));
   const std::int64_t parts_at_once = std::min<std::int64_t>(op.parts.count, most_blocks);
   launcher.launch(plain_kernel<Op>, per_part * parts_at_once, 1 << plain_threads_log2, 0, op, static_cast<int>(per_part), run,
                   launcher.results);

@@ -15,6 +15,7 @@ class RowEnds {
   __device__ __forceinline__ RowEnds(const March<Tile>& march, const FillWalls<T>& walls, bool live)
       : march_(march), walls_(walls), live_(live) {
     if (threadIdx.x < 2) march.shared.row_ends[threadIdx.x].formula = walls.formulas[threadIdx.x];
+    __syncthreads();
   }
 
   // What walls add to the own weight of the pair's two cells. The fused pass says which of them is Red.

@@ -3,6 +3,8 @@
 // the rings hold only the plane in hand and those ahead.
 #pragma once
 
+#include <algorithm>
+
 #include "gpu/launcher.cuh"
 
 namespace fvmg::gpu {
@@ -22,14 +24,15 @@ struct Tile {
   static constexpr int order = Order, rim = Rim, reach = Order / 2, stages = Shape::stages;
   // Wide tiles keep their width in bytes, which is what the memory system cares about.
   static constexpr int pairs = Shape::pairs * (Shape::pairs >= 32 ? sizeof(double) / sizeof(T) : 1);
-  static constexpr int rows = Shape::rows;
+  // Where the rim's threads would be, a wide tile has more rows.
+  static constexpr int rows = Shape::rows + (Rim == 0 && Shape::pairs >= 32 ? 4 : 0);
   static_assert(rows % 2 == 0);
   // Even and odd rows each have half of the threads, so that all of a wavefront has its red on the same side.
   static constexpr int half_row_threads = pairs * (rows / 2 + Rim), half_seats = half_row_threads + Rim * rows;
   static constexpr int half_threads = Rim == 0 ? half_seats : divide_up(half_seats, vendor::widest_wavefront) * vendor::widest_wavefront;
-  static constexpr int threads = divide_up(2 * half_threads, vendor::widest_wavefront) * vendor::widest_wavefront;
+  static constexpr int threads = std::max(192, divide_up(2 * half_threads, 64) * 64);
   // In pairs. Loads are fastest from the start of a line, and stores from the start of a 32-byte sector.
-  static constexpr int halo = 32 / sizeof(T), pitch = halo + pairs + halo / 2;
+  static constexpr int halo = 32 / sizeof(T), pitch = pairs + 2 * halo;
 
   // One field's planes from `Nearest` to `Furthest` ahead of the one in hand, and `Margin` rows around the threads.
   template <int Nearest, int Furthest, int Margin>
@@ -56,14 +59,15 @@ struct Tile {
     int skew;  // from the start of an array to that of its first padded row
   };
 
+  using Pipeline = vendor::PlanePipeline<stages, 5, threads>;  // a part for each ring
   struct Shared {
     URing u;
     SideRing beta_i, beta_j;
     TopRing beta_k;
     FRing f;
-    T notes[2][rows + 2 * Rim][pairs + 2 * Rim];  // from each thread to its neighbours, read one plane later
+    T notes[2][rows + 4 * Rim][pairs + 4 * Rim];  // from each thread to its neighbours, read one plane later
     RowEndNotes<T, rows + 2 * Rim> row_ends[2];
-    vendor::PlanePipeline<stages, 5, threads> pipeline;
+    Pipeline pipeline;
   };
   static constexpr int shared_bytes = sizeof(Shared);
   // Order 4 needs all the registers that one block can have.

@@ -27,7 +27,10 @@ struct RelaxPass {
       T weight[2], result[2];
       row_ends.template wall_weights<RowEnds<Tile>::both>(op.matrix, weight);
       FVMG_UNROLL
-      for (int cell = 0; cell < 2; ++cell) weight[cell] += centre_weight<Order, T>(march.beta(cell));
+      for (int cell = 0; cell < 2; ++cell) {
+        weight[cell] += centre_weight<Order, T>(march.beta(cell));
+        vendor::settle(weight[cell]);
+      }
       const Pair<T> pair(op.matrix, march, owner);
       FVMG_UNROLL
       for (int cell = 0; cell < 2; ++cell) {
@@ -77,8 +80,8 @@ struct RestrictResidualPass {
     };
     march.run([&]() FVMG_FLAT {
       const bool fresh = march.pair.k % 2 == 0;
-      if (fresh && march.pair.k > march.cells.lo.k) write(1);
       const Pair<T> pair(op.matrix, march, owner);
+      if (fresh && march.pair.k > march.cells.lo.k) write(1);
       return sum = (fresh ? 0 : sum) + pair.residual(0) + pair.residual(1);
     });
     __syncthreads();

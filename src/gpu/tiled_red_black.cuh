@@ -24,32 +24,28 @@ struct RedBlackPass {
     const Operator<T>& matrix = op.matrix;
     const Box cells = march.cells, reds = red_cells(march.patch.box, cells, op.walls.inside);
     const bool owner = march.within(cells), live = march.within(intersection(cells.grown(1), op.walls.inside));
-    const bool stores_even = march.within(reds) && reds.spans(0, 2 * march.pair.i);
-    const bool stores_odd = march.within(reds) && reds.spans(0, 2 * march.pair.i + 1);
+    const bool stores[2] = {march.within(reds) && reds.spans(0, 2 * march.pair.i), march.within(reds) && reds.spans(0, 2 * march.pair.i + 1)};
     const RowEnds<Tile> row_ends(march, op.walls, live);
     WaitingBlack<T> black;
     T last_change = 0;  // of this pair's red cell in the plane before
-
     march.run_by_parity([&](auto red_is_odd) FVMG_FLAT {
       constexpr int r = red_is_odd() ? 1 : 0, b = 1 - r;  // the red and the black cell of the pair
-      const int k = march.pair.k;
       T weight[2];
       row_ends.template wall_weights<r>(matrix, weight);
-
-      // The black cell of the plane before lies under this red one.
-      if (owner) {
-        black.value += black.beside * march.note(1, r - b) + black.south * march.note(1, 0, -1) + black.north * march.note(1, 0, 1);
-      }
-
-      const T red_below = march.u(b)(along(2, -1)) + last_change;
-      const auto along_i = axis_beta<Order>(march.beta(b), 0), along_j = axis_beta<Order>(march.beta(b), 1),
-                 along_k = axis_beta<Order>(march.beta(b), 2);
+      T red_below = march.u(b)(along(2, -1)) + last_change;
+      auto along_i = axis_beta<Order>(march.beta(b), 0), along_j = axis_beta<Order>(march.beta(b), 1),
+           along_k = axis_beta<Order>(march.beta(b), 2);
       weight[r] += centre_weight<Order, T>(march.beta(r));
       weight[b] += centre_weight<Order, T>(along_i, along_j, along_k);
+      for (T* value : {&along_i.tilt, &along_j.tilt, &along_k.tilt, &weight[0], &weight[1], &red_below}) vendor::settle(*value);
       const Pair<T> pair(matrix, march, live);
+      T change = pair.residual(r) * vendor::reciprocal(matrix.diagonal(weight[r], pair.mass[r]));
+      vendor::settle(change);  // a branch here would cost more than it saves
+      change = live ? change : 0;
 
-      const T change = live ? pair.residual(r) * vendor::reciprocal(matrix.diagonal(weight[r], pair.mass[r])) : 0;
-      T finished = black.value + black.above * change;
+      // The black cell of the plane before lies under this red one.
+      T finished = black.value + black.beside * march.note(1, r - b) + black.south * march.note(1, 0, -1) +
+                   black.north * march.note(1, 0, 1) + black.above * change;
 
       // This plane's black cell. Along a j or k wall it comes out wrong, and is swept again later.
       const T inverse = vendor::reciprocal(matrix.diagonal(weight[b], pair.mass[b])), gain = matrix.scale * inverse;
@@ -60,10 +56,10 @@ struct RedBlackPass {
       black.north = gain * near_weight<Order, T>(along_j, 1);
       black.above = gain * near_weight<Order, T>(along_k, 1);
 
-      const bool finishes = owner && k > cells.lo.k;
+      const bool finishes = owner && march.pair.k > cells.lo.k;
       row_ends.template finish_black<r>(op.out, finishes, owner, change, gain, red_below, finished, black.value);
       const std::int64_t offset = march.site(0).offset;
-      if ((r == 1 ? stores_odd : stores_even) && reds.spans(2, k)) op.out.reds[offset] = pair.u[r] + change;
+      if (stores[r] && reds.spans(2, march.pair.k)) op.out.reds[offset] = pair.u[r] + change;
       if (finishes) op.out.blacks[offset - march.patch.place.plane] = finished;
       return last_change = change;
     });

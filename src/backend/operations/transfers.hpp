@@ -66,16 +66,17 @@ struct Interpolate : OverCoarseCells {
     FVMG_UNROLL
     for (int k = -reach; k < reach; ++k) window[k + reach + 1] = split_plane(patch, unit.with(2, first + k));
     for (int k = first; k < end; ++k) {
+      const Site site = first_child(patch, unit.with(2, k));
+      T values[8];  // read first, as they come from furthest away
+      FVMG_UNROLL
+      for (int child = 0; child < 8; ++child) values[child] = add ? *site.moved(to_child(child)).in(fine) : 0;
       FVMG_UNROLL
       for (int slot = 0; slot < Degree; ++slot) window[slot] = window[slot + 1];
       window[Degree] = split_plane(patch, unit.with(2, k + reach));
-
-      const Site site = first_child(patch, unit.with(2, k));
-      T values[8];
       FVMG_UNROLL
       for (int child = 0; child < 8; ++child) {
         const auto halves = split_cell<Degree, T>([&](int dk) FVMG_FLAT { return window[reach + dk].of[child & 3]; });
-        values[child] = (child < 4 ? halves.low : halves.high) + (add ? *site.moved(to_child(child)).in(fine) : 0);
+        values[child] += child < 4 ? halves.low : halves.high;
       }
       FVMG_UNROLL
       for (int child = 0; child < 8; ++child) *site.moved(to_child(child)).in(fine) = values[child];
