@@ -70,6 +70,12 @@ __device__ void settle(T*& value) {
 __device__ inline void settle(double& value) { asm volatile("" : "+d"(value)); }
 __device__ inline void settle(float& value) { asm volatile("" : "+f"(value)); }
 
+// For a value that this kernel will not read, so that it leaves the cache first.
+template <class T>
+__device__ void store_for_later(T* to, T value) {
+  __stcs(to, value);
+}
+
 __device__ inline void prefetch(const void* data) { asm volatile("prefetch.global.L2 [%0];" ::"l"(data)); }
 
 }  // namespace fvmg::vendor

@@ -10,13 +10,12 @@
 #include <stdexcept>
 #include <string>
 
-#if __CUDA_ARCH__ >= 900 && !defined(NO_TMA)
+#if __CUDA_ARCH__ >= 900
 #define FVMG_TENSOR_COPIES
 #include <cuda/ptx>
 #endif
 
 namespace fvmg::vendor {
-int tune(const char* name, int otherwise);
 
 // An array of planes, each of `rows` rows of `width` values. Rows start on 16 bytes.
 template <class T>
@@ -36,7 +35,7 @@ struct PlaneSource {
     const cuuint32_t rectangle[] = {Width, Height, 1}, steps[] = {1, 1, 1};
     const CUresult status = encode(&map, sizeof(T) == 8 ? CU_TENSOR_MAP_DATA_TYPE_FLOAT64 : CU_TENSOR_MAP_DATA_TYPE_FLOAT32,
                                    3, const_cast<T*>(data), extents, strides, rectangle, steps, CU_TENSOR_MAP_INTERLEAVE_NONE,
-                                   CU_TENSOR_MAP_SWIZZLE_NONE, CUtensorMapL2promotion(tune("PROMO", 0)),
+                                   CU_TENSOR_MAP_SWIZZLE_NONE, CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
                                    CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
     if (status != CUDA_SUCCESS) throw std::runtime_error("cuTensorMapEncodeTiled failed with error " + std::to_string(status));
   }
@@ -73,13 +72,12 @@ class PlanePipeline {
     cuda::ptx::fence_proxy_async();
   }
   // Whether this thread has anything to do in add().
-  __device__ static bool takes_part() { return threadIdx.x % 32 == 0 && part_of_warp() < Parts; }
+  __device__ static bool takes_part() { return threadIdx.x % 32 == 0 && threadIdx.x < 32 * Parts; }
   // Starts one part of a batch, by calling copies(copy), where copy(to, source, x, y, z) fetches the
   // rectangle with that corner. Each part is another warp's chore, so that none falls far behind.
   template <class Copies>
   __device__ void add(unsigned batch, unsigned part, Copies copies) {
-    static_assert(Threads % 64 == 0 && 32 * Parts <= Threads);
-    if (part_of_warp() != part) return;
+    if (threadIdx.x / 32 != part % (Threads / 32)) return;
     std::uint64_t* const barrier = &barriers_[batch % in_use];
     unsigned bytes = 0;
     copies([&]<class T, int Width, int Height>(T* to, const PlaneSource<T, Width, Height>& source, int x, int y, int z) {
@@ -118,18 +116,13 @@ class PlanePipeline {
   __device__ void close() { __pipeline_commit(); }
   __device__ void wait(unsigned /*batch*/) {
     __pipeline_wait_prior(Stages - 1);
-    __syncthreads();
+    __barrier_sync(0);  // __syncthreads(), for warps at different places in the code
   }
   static constexpr bool lets_threads_drift = false;
 #endif
 
  private:
 #ifdef FVMG_TENSOR_COPIES
-  // The warps that end each half of a block have the least else to do.
-  __device__ static unsigned part_of_warp() {
-    const unsigned from_end = Threads / 32 - 1 - threadIdx.x / 32;
-    return from_end < Threads / 64 ? 2 * from_end : 2 * (from_end - Threads / 64) + 1;
-  }
   __device__ static void wait_for(std::uint64_t& barrier, unsigned phase) {
     while (!cuda::ptx::mbarrier_try_wait_parity(&barrier, phase % 2)) {
     }

@@ -39,6 +39,11 @@ __device__ T shuffle_up(T value, int lanes) {
   return __shfl_up(value, lanes);
 }
 
+template <class T>
+__device__ void store_for_later(T* to, T value) {
+  *to = value;
+}
+
 __device__ inline void prefetch(const void* /*data*/) {}
 
 __device__ inline bool any_in_wavefront(bool condition) { return __any(condition) != 0; }

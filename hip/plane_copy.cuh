@@ -8,7 +8,6 @@
 #include "fvmg/portability.hpp"
 
 namespace fvmg::vendor {
-int tune(const char* name, int otherwise);
 
 template <class T>
 struct Planes {
@@ -55,7 +54,13 @@ class PlanePipeline {
 
   // A copy has ended when add() returns, so a barrier is all that readers need.
   __device__ void close() {}
-  __device__ void wait(unsigned /*batch*/) { __syncthreads(); }
+  __device__ void wait(unsigned /*batch*/) {
+#ifdef __HIP_PLATFORM_AMD__
+    __syncthreads();  // which only counts wavefronts, wherever in the code they are
+#else
+    __barrier_sync(0);
+#endif
+  }
   static constexpr bool lets_threads_drift = false;
 
  private:

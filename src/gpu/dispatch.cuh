@@ -20,7 +20,7 @@ class Dispatcher {
 
  private:
   // Up to the first size latency matters most, and from the second on, bytes do.
-  const std::int64_t most_prompt_cells = vendor::tune("PROMPT", 1 << 19), least_tiled_cells = vendor::tune("TILED", 1 << 19);
+  static constexpr std::int64_t most_prompt_cells = 1 << 19, least_tiled_cells = 1 << 19;
 
   template <class T, int Order>
   void run(const BottomSolve<T, Order>& op) {
@@ -57,9 +57,12 @@ class Dispatcher {
   void run_untiled(const Op& op) {
     if (op.parts.count == 0) return;
     if constexpr (requires { launch_prompt(op, launcher_); }) {
-      // A ghost takes as long to prepare as a cell, and there is less left to gain.
-      const std::int64_t most = std::is_same_v<Op, FillWalls<T>> ? vendor::tune("WALLS", 1 << 16) : requires { op.coarse_f; } ? most_prompt_cells / 8 : most_prompt_cells;
+      // Smoothers have the most to prepare, and so gain up to a larger size.
+      constexpr std::int64_t most = most_prompt_cells / (requires { op.last; } ? 1 : 8);
       if (tuned_ && cells_in(op.parts) <= most) return launch_prompt(op, launcher_);
+    }
+    if constexpr (requires { launch_by_rows(op, launcher_); }) {
+      if (tuned_) return launch_by_rows(op, launcher_);
     }
     launch_plain_operation<T>(op, launcher_);
   }

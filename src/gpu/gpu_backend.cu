@@ -1,11 +1,8 @@
-#include <cstdlib>
-
 #include "gpu/gpu_backend.hpp"
 #include "gpu/queue.cuh"
 #include "gpu/tiled_launch.cuh"
 
 namespace fvmg {
-int vendor::tune(const char* name, int otherwise) { const char* v = std::getenv(name); return v ? std::atoi(v) : otherwise; }
 namespace gpu {
 namespace {
 
@@ -63,7 +60,7 @@ class GpuBackend final : public Backend {
     FVMG_CHECK(GPU(FuncGetAttributes)(&probe, reinterpret_cast<const void*>(probe_kernel)));
     identity_ = {vendor::name, properties.name, bus_id};
     launcher.multiprocessors = properties.multiProcessorCount;
-    launcher.start_early = vendor::can_start_early(probe) && vendor::tune("PDL", 1);
+    launcher.start_early = vendor::can_start_early(probe);
     launcher.tile = tile;
 
     bool fits = false;

@@ -25,6 +25,10 @@ void launch_prompt(const RestrictResidual<T, Order>& op, Launcher& launcher);
 template <class T>
 void launch_prompt(const FillWalls<T>& op, Launcher& launcher);
 
+// For the walls of large levels, which are mostly whole rows.
+template <class T>
+void launch_by_rows(const FillWalls<T>& op, Launcher& launcher);
+
 // Tiles that stream through shared memory. The smoothers leave the rows along the j and k walls to the caller.
 template <class T, int Order>
 void launch_tiled(const RedBlack<T, Order>& op, Launcher& launcher);

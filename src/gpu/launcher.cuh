@@ -49,7 +49,7 @@ struct Launcher {
     }
     void* pointers[] = {const_cast<Arguments*>(&arguments)...};
     // A large kernel gains nothing by an early start, and would sit on multiprocessors that others need.
-    static const int small = vendor::tune("EARLY", 1024);
+    constexpr int small = 1024;
     const bool early = start_early && shared_bytes == 0 && blocks * threads <= small * multiprocessors;
     FVMG_CHECK(vendor::launch(function, static_cast<int>(blocks), threads, pointers, shared_bytes, stream, early));
     ++launches;

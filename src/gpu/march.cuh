@@ -108,11 +108,11 @@ class March {
   }
 
   // The same over the rim too, calling work(Parity<whether red is the pair's odd cell>). Knowing that at
-  // compile time saves working out everything for both cells and then choosing.
+  // compile time saves working out everything for both cells and then choosing. So even and odd rows run
+  // the same loop, half a turn apart.
   template <class Work>
   __device__ __forceinline__ void run_by_parity(Work work) {
     start();
-#ifdef HALF
     const auto turn = [&](auto parity) FVMG_FLAT {
       step([&]() FVMG_FLAT { return visit(parity() ? black : red, [&]() FVMG_FLAT { return work(parity); }); });
       return pair.k == cells.hi.k;
@@ -122,14 +122,6 @@ class March {
     for (;; skip = false) {
       if (!skip && turn(Parity<false>{})) return;
       if (turn(Parity<true>{})) return;
-    }
-#endif
-#pragma unroll 1
-    while (pair.k < cells.hi.k) {
-      step([&]() FVMG_FLAT {
-        if (vendor::any_in_wavefront(red_is_odd())) return visit(black, [&]() FVMG_FLAT { return work(Parity<true>{}); });
-        return visit(red, [&]() FVMG_FLAT { return work(Parity<false>{}); });
-      });
     }
   }
 

@@ -99,7 +99,7 @@ void launch_plain(const Op& op, Launcher& launcher) {
     return largest.empty() ? std::int64_t{launcher.multiprocessors} : Bricks(largest, plain_threads_log2, run, widest_log2<Op>).count.product();
   };
   // Longer runs, for as long as they leave every multiprocessor plenty of blocks.
-  static const int longest = vendor::tune("RUN", 8), plenty = vendor::tune("PLENTY", 32);
+  constexpr int longest = 8, plenty = 32;
   const std::int64_t enough = plenty * launcher.multiprocessors;
   int run = 1;
   while (run < longest && bricks(2 * run) * op.parts.count >= enough) run *= 2;
@@ -108,9 +108,8 @@ void launch_plain(const Op& op, Launcher& launcher) {
   const std::int64_t most_blocks = std::is_same_v<ResultOf<Op>, Sum> ? Tally::most_summing_blocks
                                    : op.parts.count <= 8            ? 1 << 20
                                                                     : 1 << 15;
-  std::int64_t per_part = std::clamp<std::int64_t>(most_blocks / op.parts.count, 1, bricks(run));
-  // A thread has so little to do for one ghost that it had better do several.
-  if constexpr (requires { op.formulas; }) per_part = std::min<std::int64_t>(per_part, vendor::tune("WB", 64));
+  const std::int64_t per_part = std::clamp<std::int64_t>(most_blocks / op.parts.count, 1, bricks(run));
+
   const std::int64_t parts_at_once = std::min<std::int64_t>(op.parts.count, most_blocks);
   launcher.launch(plain_kernel<Op>, per_part * parts_at_once, 1 << plain_threads_log2, 0, op, static_cast<int>(per_part), run,
                   launcher.results);

@@ -1,5 +1,6 @@
 #include "gpu/bottom.cuh"
 #include "gpu/prompt.cuh"
+#include "gpu/wall_rows.cuh"
 
 #define FVMG_INSTANTIATE(T, Order)                                                      \
   template void fvmg::gpu::launch_bottom_solve(const BottomSolve<T, Order>&, Launcher&); \
@@ -12,3 +13,5 @@ FVMG_INSTANTIATE(float, 4);
 FVMG_INSTANTIATE(float, 2);
 template void fvmg::gpu::launch_prompt(const FillWalls<double>&, Launcher&);
 template void fvmg::gpu::launch_prompt(const FillWalls<float>&, Launcher&);
+template void fvmg::gpu::launch_by_rows(const FillWalls<double>&, Launcher&);
+template void fvmg::gpu::launch_by_rows(const FillWalls<float>&, Launcher&);

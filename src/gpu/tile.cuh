@@ -3,8 +3,6 @@
 // the rings hold only the plane in hand and those ahead.
 #pragma once
 
-#include <algorithm>
-
 #include "gpu/launcher.cuh"
 
 namespace fvmg::gpu {
@@ -30,7 +28,7 @@ struct Tile {
   // Even and odd rows each have half of the threads, so that all of a wavefront has its red on the same side.
   static constexpr int half_row_threads = pairs * (rows / 2 + Rim), half_seats = half_row_threads + Rim * rows;
   static constexpr int half_threads = Rim == 0 ? half_seats : divide_up(half_seats, vendor::widest_wavefront) * vendor::widest_wavefront;
-  static constexpr int threads = std::max(192, divide_up(2 * half_threads, 64) * 64);
+  static constexpr int threads = divide_up(2 * half_threads, vendor::widest_wavefront) * vendor::widest_wavefront;
   // In pairs. Loads are fastest from the start of a line, and stores from the start of a 32-byte sector.
   static constexpr int halo = 32 / sizeof(T), pitch = pairs + 2 * halo;
 

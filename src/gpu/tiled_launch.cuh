@@ -50,7 +50,7 @@ Tiling plan_tiling(const Parts<Patch>& patches, const Launcher& launcher) {
   constexpr int start_up = 2 * Tile::rim + Tile::reach + 2;
   const Index3 extent = patches.extent;
   // Neighbours drift apart as they march, and then no longer find their shared rows in the cache.
-  const int longest = Tile::rim == 1 && Tile::order == 4 && extent.k > 256 ? vendor::tune("L1", 64) : vendor::tune("L2", 32);
+  const int longest = Tile::rim == 1 && Tile::order == 4 && extent.k > 256 ? 86 : 32;
   Tiling tiling{{2 * Tile::pairs, Tile::rows, 0}, {divide_up(extent.i, 2 * Tile::pairs), divide_up(extent.j, Tile::rows), 0}};
   const std::int64_t columns = std::int64_t{patches.count} * tiling.count.i * tiling.count.j;
   const int at_once = launcher.multiprocessors * Tile::resident_blocks;

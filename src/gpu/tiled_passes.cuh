@@ -38,8 +38,8 @@ struct RelaxPass {
         result[cell] = op.blend(now, op.momentum != 0 ? extra[cell] : now, pair.residual(cell) * vendor::reciprocal(divisor));
       }
       load_extra(march.pair.k + 1);
-      if (owner) *march.site(0).in(op.out) = result[0];
-      if (owner) *march.site(1).in(op.out) = result[1];
+      if (owner) vendor::store_for_later(march.site(0).in(op.out), result[0]);
+      if (owner) vendor::store_for_later(march.site(1).in(op.out), result[1]);
       row_ends.store_ghosts(op.out, owner, result);
       return T{};
     });

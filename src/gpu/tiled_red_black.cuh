@@ -59,8 +59,8 @@ struct RedBlackPass {
       const bool finishes = owner && march.pair.k > cells.lo.k;
       row_ends.template finish_black<r>(op.out, finishes, owner, change, gain, red_below, finished, black.value);
       const std::int64_t offset = march.site(0).offset;
-      if (stores[r] && reds.spans(2, march.pair.k)) op.out.reds[offset] = pair.u[r] + change;
-      if (finishes) op.out.blacks[offset - march.patch.place.plane] = finished;
+      if (stores[r] && reds.spans(2, march.pair.k)) vendor::store_for_later(&op.out.reds[offset], pair.u[r] + change);
+      if (finishes) vendor::store_for_later(&op.out.blacks[offset - march.patch.place.plane], finished);
       return last_change = change;
     });
   }

@@ -7,13 +7,12 @@
 #include "grid/copy_plan.hpp"
 
 namespace fvmg {
-namespace cpu { int tune(const char*, int); }
 namespace {
 
 // With less than this for each rank, a level is quicker on fewer ranks.
 constexpr std::int64_t least_cpu_share = 8192, least_gpu_share = 65536;
 // A smaller level has too few tiles to keep a GPU busy with the fused pass.
-const std::int64_t least_fused_gpu_share = cpu::tune("FUSED", 1 << 21);
+constexpr std::int64_t least_fused_gpu_share = 1 << 21;
 
 bool can_halve(Index3 n, int narrowest) { return 2 * halved(n) == n && min(halved(n), uniform(narrowest)) == uniform(narrowest); }
 
@@ -82,7 +81,7 @@ void check_method(const Method& method) {
 RowPadding row_padding(const Settings& settings, bool gpu) {
   const int widening = settings.method.precision == Precision::mixed ? 2 : 1;
   // A GPU moves memory in lines of 128 bytes and sectors of 32, and a CPU in lines of 64.
-  return {(gpu ? 6 : 4) * widening, (gpu ? cpu::tune("ALIGN", 4) : 8) * widening, (gpu ? 16 : 8) * widening};
+  return {(gpu ? 6 : 4) * widening, (gpu ? 4 : 8) * widening, (gpu ? 16 : 8) * widening};
 }
 
 // A level keeps the blocks of the one above while they are of a useful shape and size.

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 namespace fvmg {
-namespace cpu { int tune(const char*, int); }
 
 // Going down, one layer beyond the walls comes too: it holds beta on the last face.
 template <class T>
@@ -58,7 +57,7 @@ void Transfer<T>::interpolate(bool add) {
     coarse_.exchange(coarse_.u);
   }
   // Long runs save arithmetic, but a small level needs all its cells side by side to fill a GPU.
-  const int run = static_cast<int>(std::clamp<std::int64_t>(fine_.layout.block().size() >> 20, 1, cpu::tune("IRUN", 8)));
+  const int run = static_cast<int>(std::clamp<std::int64_t>(fine_.layout.block().size() >> 20, 1, 8));
   fine_.run(Interpolate<T, Degree>{{cover_.whole.parts()}, staging_ ? staging_->field() : coarse_.u, fine_.u, add, run});
   fine_.run(fine_.walls(fine_.u));
 }

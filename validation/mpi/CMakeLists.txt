@@ -4,6 +4,7 @@ endif()
 
 add_executable(mpi_tests ranks_test.cpp)
 target_link_libraries(mpi_tests PRIVATE fvmg_solver_fixtures fvmg_test_main MPI::MPI_CXX)
+list(APPEND FVMG_MPI_TEST_ENVIRONMENT OMP_WAIT_POLICY=passive)  # as for solver.cpu
 foreach(ranks 1 2 3 4 7 8)
   fvmg_add_mpi_test(mpi.cpu.ranks_${ranks} ${ranks} mpi_tests --gtest_filter=*/cpu)
   if(FVMG_GPU_LANGUAGE)

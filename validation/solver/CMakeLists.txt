@@ -13,6 +13,8 @@ target_compile_options(fvmg_solver_fixtures PUBLIC -O0 -U_FORTIFY_SOURCE)
 
 # One process for all of a back end's tests, as a GPU takes longer to open than most of them to run.
 add_test(NAME solver.cpu COMMAND solver_tests --gtest_filter=-*/gpu)
+# On a busy machine, threads that spin while they wait make small solves tens of times slower.
+set_tests_properties(solver.cpu PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
 if(FVMG_GPU_LANGUAGE)
   add_test(NAME solver.gpu COMMAND solver_tests --gtest_filter=*/gpu)
   set_tests_properties(solver.gpu PROPERTIES SKIP_REGULAR_EXPRESSION "no GPU to test on")

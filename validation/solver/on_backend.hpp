@@ -13,10 +13,12 @@
 #include "arrays.hpp"
 
 // Declares a suite whose tests are named Suite.Test/cpu and Suite.Test/gpu.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
 #define FVMG_ON_EACH_BACKEND(Suite, Fixture)                                                 \
   using Suite = Fixture;                                                                     \
   INSTANTIATE_TEST_SUITE_P(, Suite, testing::Values(std::string("cpu"), std::string("gpu")), \
                            [](const auto& test) { return test.param; })
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace fvmg {
 
