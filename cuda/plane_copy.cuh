@@ -33,11 +33,12 @@ struct PlaneSource {
     const cuuint64_t extents[] = {cuuint64_t(width), cuuint64_t(rows), cuuint64_t{1} << 30};
     const cuuint64_t strides[] = {extents[0] * sizeof(T), extents[0] * extents[1] * sizeof(T)};
     const cuuint32_t rectangle[] = {Width, Height, 1}, steps[] = {1, 1, 1};
-    const CUresult status = encode(&map, sizeof(T) == 8 ? CU_TENSOR_MAP_DATA_TYPE_FLOAT64 : CU_TENSOR_MAP_DATA_TYPE_FLOAT32,
-                                   3, const_cast<T*>(data), extents, strides, rectangle, steps, CU_TENSOR_MAP_INTERLEAVE_NONE,
-                                   CU_TENSOR_MAP_SWIZZLE_NONE, CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
-                                   CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
-    if (status != CUDA_SUCCESS) throw std::runtime_error("cuTensorMapEncodeTiled failed with error " + std::to_string(status));
+    const CUresult status = encode(
+        &map, sizeof(T) == 8 ? CU_TENSOR_MAP_DATA_TYPE_FLOAT64 : CU_TENSOR_MAP_DATA_TYPE_FLOAT32, 3,
+        const_cast<T*>(data), extents, strides, rectangle, steps, CU_TENSOR_MAP_INTERLEAVE_NONE,
+        CU_TENSOR_MAP_SWIZZLE_NONE, CU_TENSOR_MAP_L2_PROMOTION_L2_128B, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+    if (status != CUDA_SUCCESS)
+      throw std::runtime_error("cuTensorMapEncodeTiled failed with error " + std::to_string(status));
   }
 
   CUtensorMap map{};
@@ -51,7 +52,8 @@ struct PlaneSource {
     void* function = nullptr;
     if (cudaGetDevice(&device) != cudaSuccess ||
         cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device) != cudaSuccess ||
-        (major >= 9 && cudaGetDriverEntryPointByVersion("cuTensorMapEncodeTiled", &function, 12000, cudaEnableDefault) != cudaSuccess) ||
+        (major >= 9 && cudaGetDriverEntryPointByVersion("cuTensorMapEncodeTiled", &function, 12000,
+                                                        cudaEnableDefault) != cudaSuccess) ||
         (major >= 9 && function == nullptr)) {
       throw std::runtime_error("the CUDA driver does not provide cuTensorMapEncodeTiled");
     }
@@ -80,12 +82,15 @@ class PlanePipeline {
     if (threadIdx.x / 32 != part % (Threads / 32)) return;
     std::uint64_t* const barrier = &barriers_[batch % in_use];
     unsigned bytes = 0;
-    copies([&]<class T, int Width, int Height>(T* to, const PlaneSource<T, Width, Height>& source, int x, int y, int z) {
+    copies([&]<class T, int Width, int Height>(T* to, const PlaneSource<T, Width, Height>& source, int x,
+                                               int y, int z) {
       const int corner[] = {x, y, z};
-      cuda::ptx::cp_async_bulk_tensor(cuda::ptx::space_cluster, cuda::ptx::space_global, to, &source.map, corner, barrier);
+      cuda::ptx::cp_async_bulk_tensor(cuda::ptx::space_cluster, cuda::ptx::space_global, to, &source.map,
+                                      corner, barrier);
       bytes += Width * Height * sizeof(T);
     });
-    cuda::ptx::mbarrier_arrive_expect_tx(cuda::ptx::sem_release, cuda::ptx::scope_cta, cuda::ptx::space_shared, barrier, bytes);
+    cuda::ptx::mbarrier_arrive_expect_tx(cuda::ptx::sem_release, cuda::ptx::scope_cta,
+                                         cuda::ptx::space_shared, barrier, bytes);
   }
   // Ends a batch, which may be empty if nobody will wait for it.
   __device__ void close() {}
@@ -104,12 +109,14 @@ class PlanePipeline {
   __device__ static bool takes_part() { return true; }
   template <class Copies>
   __device__ void add(unsigned /*batch*/, unsigned /*part*/, Copies copies) {
-    copies([]<class T, int Width, int Height>(T* to, const PlaneSource<T, Width, Height>& source, int x, int y, int z) {
+    copies([]<class T, int Width, int Height>(T* to, const PlaneSource<T, Width, Height>& source, int x,
+                                              int y, int z) {
       constexpr int chunk = 16 / sizeof(T);
       for (int at = threadIdx.x * chunk; at < Width * Height; at += Threads * chunk) {
         const int column = x + at % Width, row = y + at / Width;
         if (column >= source.width || row >= source.rows) continue;
-        __pipeline_memcpy_async(to + at, source.data + (std::int64_t{z} * source.rows + row) * source.width + column, 16);
+        __pipeline_memcpy_async(
+            to + at, source.data + (std::int64_t{z} * source.rows + row) * source.width + column, 16);
       }
     });
   }

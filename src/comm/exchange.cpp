@@ -20,7 +20,8 @@ Exchange<T>::Port::Port(const Packing& packing, Backend& owner, bool via_host, i
 }
 
 template <class T>
-Exchange<T>::Exchange(const Route& route, RowPadding padding, Backend& from, Backend& to, const Network& network)
+Exchange<T>::Exchange(const Route& route, RowPadding padding, Backend& from, Backend& to,
+                      const Network& network)
     : Exchange(plan_copies(route, network.ranks.rank(), padding, &from != &to), from, to, network) {}
 
 template <class T>
@@ -58,7 +59,8 @@ void Exchange<T>::finish() {
   if (sends_.own.bytes > 0) std::memcpy(receives_.own.data, sends_.own.data, sends_.own.bytes);
   ranks_.wait();
   if (receives_.bytes == 0) return;
-  if (receives_.staged) receives_.backend.copy(receives_.buffer.data(), receives_.wire.data(), receives_.bytes);
+  if (receives_.staged)
+    receives_.backend.copy(receives_.buffer.data(), receives_.wire.data(), receives_.bytes);
   receives_.backend.run(CopyCells<T>{receives_.copies.parts(), receives_.field(), destination_});
 }
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <cstring>
 #include <new>
 
@@ -13,7 +12,6 @@
 #include "cpu/tuned.hpp"
 
 namespace fvmg {
-namespace cpu { int tune(const char* name, int otherwise) { const char* v = std::getenv(name); return v ? std::atoi(v) : otherwise; } }
 namespace {
 
 class CpuBackend final : public Backend {
@@ -110,7 +108,8 @@ class CpuBackend final : public Backend {
     if constexpr (requires { op.boxes; }) cells = op.boxes.first.cells.size() * op.boxes.count;
     if constexpr (requires { op.earlier; }) cells = op.walls.boxes.first.cells.size() * op.walls.boxes.count;
     if (cells <= serial_cells_) return 1;
-    return static_cast<int>(std::min<std::int64_t>(threads_, std::max<std::int64_t>(2, cells / cells_per_thread)));
+    return static_cast<int>(
+        std::min<std::int64_t>(threads_, std::max<std::int64_t>(2, cells / cells_per_thread)));
   }
 
   static constexpr std::int64_t cells_per_thread = 2048;

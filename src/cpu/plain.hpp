@@ -42,7 +42,9 @@ double traverse(const Op& op, int threads) {
     for (int index = deal ? share : 0; index < op.parts.count; index += deal ? threads : 1) {
       const auto part = op.parts[index];
       const Box range = op.range(part);
-      const auto cut = [&](int at) { return range.lo.k + static_cast<int>(std::int64_t{range.extent().k} * at / threads); };
+      const auto cut = [&](int at) {
+        return range.lo.k + static_cast<int>(std::int64_t{range.extent().k} * at / threads);
+      };
       for (int k = deal ? range.lo.k : cut(share); k < (deal ? range.hi.k : cut(share + 1)); ++k) {
         partial.merge(traverse_plane(op, part, range, k));
       }

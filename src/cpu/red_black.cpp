@@ -20,8 +20,10 @@ class Wavefront {
         core_(task.cells),
         settled_(op.walls.inside.grown(-wall_taps).with(0, task.cells.lo.i, task.cells.hi.i)) {
     for (int axis = 0; axis < 3; ++axis) {
-      const auto [low_rim, low_wait] = at_face(axis, task.cells.lo[axis], task.box.lo[axis], op.walls.inside.lo[axis]);
-      const auto [high_rim, high_wait] = at_face(axis, task.cells.hi[axis], task.box.hi[axis], op.walls.inside.hi[axis]);
+      const auto [low_rim, low_wait] =
+          at_face(axis, task.cells.lo[axis], task.box.lo[axis], op.walls.inside.lo[axis]);
+      const auto [high_rim, high_wait] =
+          at_face(axis, task.cells.hi[axis], task.box.hi[axis], op.walls.inside.hi[axis]);
       reds_ = reds_.with(axis, reds_.lo[axis] - low_rim, reds_.hi[axis] + high_rim);
       core_ = core_.with(axis, core_.lo[axis] + low_wait, core_.hi[axis] - high_wait);
     }
@@ -40,7 +42,8 @@ class Wavefront {
 
   // The other black cells, once every task has advanced.
   void finish() const {
-    for_each_slab(task_.cells, core_, [&](Box slab) { for_each_row(slab, [&](int j, int k) { black_row(slab, j, k); }); });
+    for_each_slab(task_.cells, core_,
+                  [&](Box slab) { for_each_row(slab, [&](int j, int k) { black_row(slab, j, k); }); });
     for_each_slab(task_.cells, settled_, [&](Box slab) { final_walls_.row_ends(slab); });
     final_walls_.rows_beyond(task_.cells);
   }
@@ -53,13 +56,11 @@ class Wavefront {
     return {0, axis == 0 ? 2 * SimdLanes<T>::count : 1};
   }
 
-  static void sweep(const Sweep<T, Order>& shared, const Placement& shared_place, Run run) {
-    const Sweep<T, Order> op = shared;  // a copy that no store can alias stays in registers
-    const Placement place = shared_place;
-    for_each_vector<T, Order>(op.matrix, place, run, [&](const auto& row, int lanes) FVMG_FLAT {
-      Site ahead = row.site;  // black trails, and fetches its colour of the row that red is on
-      if (run.colour == black) ahead.offset += ahead.row + ahead.plane;
-      prefetch_next_plane<Order>(op.matrix, ahead, op.u, op.f, op.out);
+  static void sweep(const Sweep<T, Order>& op, const Placement& place, Run run) {
+    // Black trails, and fetches its colour for the row that red is on.
+    const std::ptrdiff_t ahead = run.colour == black ? place.row + place.plane : 0;
+    for_each_vector<T, Order>(op.matrix, op.u, place, run, [&](const auto& row, int lanes) FVMG_FLAT {
+      prefetch_next_plane<Order>(row, ahead, op.f, op.out);
       SimdLanes<T>::store(op.update(row), row.site.in(op.out), lanes);
     });
   }
@@ -68,7 +69,8 @@ class Wavefront {
     const int odd = (j + k) & 1;
     Run run{task_.cells.lo.i / 2, task_.cells.hi.i / 2, j, k, red};
     if (odd == 0 && reds_.hi.i > task_.cells.hi.i) ++run.end;
-    if (odd == 1 && reds_.lo.i < task_.cells.lo.i) sweep(red_, task_.place, {run.begin - 1, run.begin, j, k, red});
+    if (odd == 1 && reds_.lo.i < task_.cells.lo.i)
+      sweep(red_, task_.place, {run.begin - 1, run.begin, j, k, red});
     sweep(red_, task_.place, run);
     // Only this row's red reads the black ghosts that this overwrites.
     halfway_walls_.row_ends(reds_, j, k);

@@ -37,46 +37,83 @@ struct Run {
   int begin, end, j, k, colour;
 };
 
+// Where the stencils of a run start, in bytes. Every load is then one of these, plus one of a dozen offsets,
+// plus a constant. Left to itself, a compiler spends more on addresses than on the stencil.
+template <class T>
+struct RunStarts {
+  FVMG_INLINE RunStarts(const Operator<T>& matrix, Field<T> u, const Site& first) {
+    FVMG_UNROLL
+    for (int field = 0; field < 4; ++field) {
+      FVMG_UNROLL
+      for (int other = 0; other < 2; ++other) {
+        const T* const values = (field == 3 ? u : matrix.beta(field)).of(first.colour ^ other);
+        starts[field][other][0] = reinterpret_cast<const char*>(values);
+        starts[field][other][1] = reinterpret_cast<const char*>(values + first.odd);
+      }
+    }
+  }
+
+  const char*
+      starts[4][2][2];  // [the three betas, and u][whether of the other colour][whether an odd step along i]
+};
+
+template <class T>
+struct SimdReader {
+  using Lanes = SimdLanes<T>;
+
+  const RunStarts<T>* run;
+  std::ptrdiff_t at, row, plane;  // in bytes
+
+  FVMG_INLINE const T* address(int field, Index3 step) const {
+    const char* const start = run->starts[field][colour_of(step)][step.i & 1];
+    return reinterpret_cast<const T*>(start + (at + step.j * row + step.k * plane)) + (step.i >> 1);
+  }
+  FVMG_INLINE auto u(const Site& /*site*/, Index3 step) const { return Lanes::load(address(3, step)); }
+  FVMG_INLINE auto beta(const Operator<T>& /*matrix*/, const Site& /*site*/, int axis, Index3 step) const {
+    return Lanes::load(address(axis, step));
+  }
+};
+
 // Calls work(row, lanes) for each vector of the run, with the rows of the matrix for those cells. The last
 // vector may have fewer real lanes; the others read padding. Only vectors near a wall pay for its formulas.
 template <class T, int Order, bool NeedsDiagonal = true, class Work>
-FVMG_INLINE void for_each_vector(const Operator<T>& matrix, const Placement& place, Run run, Work work) {
-  using Lanes = SimdLanes<T>;
-  const auto site = [&](int pair) FVMG_FLAT {
-    Site at = Site::of_colour(place, {pair, run.j, run.k}, run.colour);
-#ifndef NOOPAQUE
-    asm("" : "+r"(at.offset), "+r"(at.row), "+r"(at.plane));
-#endif
-    return at;
-  };
+FVMG_INLINE void for_each_vector(const Operator<T>& matrix, Field<T> u, const Placement& place, Run run,
+                                 Work work) {
+  constexpr int lanes = SimdLanes<T>::count;
+  constexpr std::ptrdiff_t bytes = sizeof(T);
+  Site site = Site::of_colour(place, {run.begin, run.j, run.k}, run.colour);
+  const RunStarts<T> starts(matrix, u, site);
   const bool regular_row = matrix.regular.spans(1, run.j) && matrix.regular.spans(2, run.k);
-  for (int pair = run.begin; pair < run.end; pair += Lanes::count) {
-    const bool regular_cells = matrix.regular.lo.i <= 2 * pair && 2 * (pair + Lanes::count) <= matrix.regular.hi.i;
+  for (int pair = run.begin; pair < run.end; pair += lanes, site = site.moved(along(0, 2 * lanes))) {
+    SimdReader<T> reader{&starts, site.offset * bytes, site.row * bytes, site.plane * bytes};
+    // Hides these from the compiler, which would otherwise keep fifty pointers, and spill them.
+    asm("" : "+r"(reader.run), "+r"(reader.at), "+r"(reader.row), "+r"(reader.plane));
+    const bool regular_cells = matrix.regular.lo.i <= 2 * pair && 2 * (pair + lanes) <= matrix.regular.hi.i;
     if (!NeedsDiagonal || (regular_row && regular_cells)) {
-      work(MatrixRow<T, Order, Lanes, no_walls>{matrix, site(pair)}, run.end - pair);
+      work(RowOf<T, Order, SimdReader<T>, no_walls>{matrix, site, reader}, run.end - pair);
     } else if (regular_row) {
-      work(MatrixRow<T, Order, Lanes, row_ends>{matrix, site(pair)}, run.end - pair);
+      work(RowOf<T, Order, SimdReader<T>, row_ends>{matrix, site, reader}, run.end - pair);
     } else {
-      work(MatrixRow<T, Order, Lanes, any_walls>{matrix, site(pair)}, run.end - pair);
+      work(RowOf<T, Order, SimdReader<T>, any_walls>{matrix, site, reader}, run.end - pair);
     }
   }
 }
 
-// Asks for what a stencil at this site will first read one plane later. The hardware follows a few
+// Asks for what a stencil `ahead` of this row will first read one plane later. The hardware follows a few
 // streams by itself, but not the dozens of short ones in a blocked sweep.
-template <int Order, class T>
-FVMG_INLINE void prefetch_next_plane(const Operator<T>& matrix, const Site& site, Field<T> u, Field<T> f, Field<T> out = {}) {
-  const auto fetch = [&](Field<T> field, int planes) FVMG_FLAT {
-    __builtin_prefetch(site.in(field) + std::int64_t{planes} * site.plane, 0, 2);
+template <int Order, class Row, class T>
+FVMG_INLINE void prefetch_next_plane(const Row& row, std::ptrdiff_t ahead, Field<T> f, Field<T> out = {}) {
+  SimdReader<T> reader = row.reader;
+  reader.at += ahead * std::ptrdiff_t{sizeof(T)};
+  const auto fetch = [&](const T* values, int planes) FVMG_FLAT {
+    __builtin_prefetch(reinterpret_cast<const char*>(values) + planes * reader.plane, 0, 2);
   };
-#ifndef NOPREFETCH
-  fetch(u, Order / 2 + 1);
-  fetch(matrix.beta_i, Order / 2);
-  fetch(matrix.beta_j, Order / 2);
-  fetch(matrix.beta_k, 2);
-  fetch(f, 1);
-  if (out) fetch(out, 1);
-#endif
+  fetch(reader.address(3, here), Order / 2 + 1);
+  fetch(reader.address(0, here), Order / 2);
+  fetch(reader.address(1, here), Order / 2);
+  fetch(reader.address(2, here), 2);
+  if (f) fetch(row.site.in(f) + ahead, 1);
+  if (out) fetch(row.site.in(out) + ahead, 1);
 }
 
 }  // namespace fvmg::cpu

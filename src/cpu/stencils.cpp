@@ -12,21 +12,20 @@ Run whole_row(const Patch& task, int j, int k, int colour) {
 
 // A sweep over the colours from `first` to `last`, and then its walls.
 template <class T, int Order, class Op>
-void sweep(const Op& shared, int first, int last, int threads) {
-  const Tasks tasks(shared.parts, threads);
+void sweep(const Op& op, int first, int last, int threads) {
+  const Tasks tasks(op.parts, threads);
   // The result of a sweep over one colour shares the other with u, whose ghosts must last until the end.
   const bool own_walls = first != last;
 #pragma omp parallel num_threads(threads)
   {
     tasks.share([&](const Patch& task) {
-      const Op op = shared;  // a copy that no store can alias stays in registers
       const WallFiller<T> walls(op.walls, task.place);
       for_each_block<T>(task.cells, [&](Box block) FVMG_FLAT {
         for_each_row(block, [&](int j, int k) FVMG_FLAT {
           for (int colour = first; colour <= last; ++colour) {
-            for_each_vector<T, Order>(op.matrix, task.place, whole_row(task, j, k, colour),
+            for_each_vector<T, Order>(op.matrix, op.u, task.place, whole_row(task, j, k, colour),
                                       [&](const auto& row, int lanes) FVMG_FLAT {
-                                        prefetch_next_plane<Order>(op.matrix, row.site, op.u, op.f, op.out);
+                                        prefetch_next_plane<Order>(row, 0, op.f, op.out);
                                         SimdLanes<T>::store(op.update(row), row.site.in(op.out), lanes);
                                       });
           }
@@ -36,7 +35,7 @@ void sweep(const Op& shared, int first, int last, int threads) {
       if (own_walls) walls.rows_beyond(task.cells);
     });
   }
-  if (shared.last && !own_walls) run_tuned(shared.walls, threads);
+  if (op.last && !own_walls) run_tuned(op.walls, threads);
 }
 
 }  // namespace
@@ -52,19 +51,18 @@ void run_tuned(const Relax<T, Order>& op, int threads) {
 }
 
 template <class T, int Order>
-double run_tuned(const Residual<T, Order>& shared, int threads) {
+double run_tuned(const Residual<T, Order>& op, int threads) {
   using Lanes = SimdLanes<T>;
-  const Tasks tasks(shared.parts, threads);
+  const Tasks tasks(op.parts, threads);
   std::int64_t bits = 0;
 #pragma omp parallel num_threads(threads) reduction(max : bits)
   tasks.share([&](const Patch& task) {
-    const Residual<T, Order> op = shared;
     typename Lanes::Value largest = 0, poison = 0;  // max() drops a NaN, but a sum keeps it
     for_each_block<T>(task.cells, [&](Box block) FVMG_FLAT {
       for_each_row(block, [&](int j, int k) FVMG_FLAT {
         for (int colour = red; colour <= black; ++colour) {
           const auto step = [&](const auto& row, int lanes) FVMG_FLAT {
-            prefetch_next_plane<Order>(op.matrix, row.site, op.u, op.f ? op.f : op.u, op.out);
+            prefetch_next_plane<Order>(row, 0, op.f, op.out);
             auto value = op.value(row);
             if (op.out) Lanes::store(value, row.site.in(op.out), lanes);
             if (op.rounded_out) Lanes::store(value, row.site.in(op.rounded_out), lanes);
@@ -72,7 +70,7 @@ double run_tuned(const Residual<T, Order>& shared, int threads) {
             largest = max(largest, abs(value));
             poison += value * 0;
           };
-          for_each_vector<T, Order, false>(op.matrix, task.place, whole_row(task, j, k, colour), step);
+          for_each_vector<T, Order, false>(op.matrix, op.u, task.place, whole_row(task, j, k, colour), step);
         }
       });
     });
@@ -82,25 +80,23 @@ double run_tuned(const Residual<T, Order>& shared, int threads) {
 }
 
 template <class T, int Order>
-void run_tuned(const RestrictResidual<T, Order>& shared, int threads) {
+void run_tuned(const RestrictResidual<T, Order>& op, int threads) {
   using Lanes = SimdLanes<T>;
   constexpr int chunk = 256;  // coarse cells summed at a time
-  const Tasks tasks(shared.parts, threads);
+  const Tasks tasks(op.parts, threads);
 #pragma omp parallel num_threads(threads)
   tasks.share([&](const Patch& task) {
-    const RestrictResidual<T, Order> op = shared;
     alignas(64) T sums[chunk];
     const auto restrict_run = [&](Index3 coarse, int end) FVMG_FLAT {
       for (int child = 0; child < 8; ++child) {
         const Index3 first = 2 * coarse + to_child(child);
         const auto step = [&](const auto& row, int /*lanes*/) FVMG_FLAT {
-          Site ahead = row.site;  // two planes are done at once
-          ahead.offset += ahead.plane;
-          prefetch_next_plane<Order>(op.matrix, ahead, op.u, op.f);
+          prefetch_next_plane<Order>(row, row.site.plane, op.f);  // two planes are done at once
           T* const sum = sums + (row.site.cell.i / 2 - coarse.i);
-          Lanes::store(row.residual(op.u, op.f) + (child == 0 ? 0 : Lanes::load(sum)), sum, Lanes::count);
+          Lanes::store(row.residual(op.f) + (child == 0 ? 0 : Lanes::load(sum)), sum, Lanes::count);
         };
-        for_each_vector<T, Order, false>(op.matrix, task.place, {coarse.i, end, first.j, first.k, colour_of(first)}, step);
+        for_each_vector<T, Order, false>(op.matrix, op.u, task.place,
+                                         {coarse.i, end, first.j, first.k, colour_of(first)}, step);
       }
       for (int start = coarse.i; start < coarse.i + 2; ++start) {
         T* const to = &task.coarse.at(op.coarse_f, coarse.with(0, start));
@@ -110,7 +106,8 @@ void run_tuned(const RestrictResidual<T, Order>& shared, int threads) {
     for_each_block<T>(task.cells, [&](Box block) FVMG_FLAT {
       const Box cells = block.coarsened();
       for_each_row(cells, [&](int j, int k) FVMG_FLAT {
-        for (int i = cells.lo.i; i < cells.hi.i; i += chunk) restrict_run({i, j, k}, std::min(i + chunk, cells.hi.i));
+        for (int i = cells.lo.i; i < cells.hi.i; i += chunk)
+          restrict_run({i, j, k}, std::min(i + chunk, cells.hi.i));
       });
     });
   });

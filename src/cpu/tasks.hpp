@@ -9,7 +9,8 @@
 
 namespace fvmg::cpu {
 
-// Patches cut into slabs, at least four cells thick so that a slab at a wall holds all that its formula reads.
+// Patches cut into slabs, at least four cells thick so that a slab at a wall holds all that its formula
+// reads.
 class Tasks {
  public:
   Tasks(const Parts<Patch>& patches, int threads) : patches_(patches) {
@@ -51,15 +52,14 @@ class Tasks {
   int slabs_ = 1;
 };
 
-int tune(const char* name, int otherwise);
-
 // Calls work(block) for blocks of whole rows, in an order that is increasing in j and in k. A sweep through
 // a block keeps about twenty planes of it alive, and these should stay in a core's own cache.
 template <class T, class Work>
 void for_each_block(Box cells, Work work) {
-  static const int cached_bytes = tune("CACHE", 640) << 10, planes = tune("PLANES", 32);
+  constexpr int cached_bytes = 640 << 10, planes = 32;
   constexpr int live_planes = 20, halo_rows = 3;
-  const int fit = std::max(8, cached_bytes / (live_planes * cells.extent().i * static_cast<int>(sizeof(T))) - halo_rows);
+  const int fit =
+      std::max(8, cached_bytes / (live_planes * cells.extent().i * static_cast<int>(sizeof(T))) - halo_rows);
   const int strips = (cells.extent().j + fit - 1) / fit;
   const int rows = (cells.extent().j + 2 * strips - 1) / (2 * strips) * 2;
   for (int k = cells.lo.k; k < cells.hi.k; k += planes) {

@@ -15,16 +15,19 @@ class TileInterpolator {
 
   void operator()(Box tile) {
     const int cells = tile.extent().i;
-    for (int j = -reach; j < tile.extent().j + reach; ++j) split_along_k(tile.lo + Index3{-reach, j, 0}, j + reach, cells + 2 * reach);
+    for (int j = -reach; j < tile.extent().j + reach; ++j)
+      split_along_k(tile.lo + Index3{-reach, j, 0}, j + reach, cells + 2 * reach);
     for (int half = 0; half < 2; ++half) {
       for (int j = 0; j < tile.extent().j; ++j) {
 #pragma omp simd
         for (int i = 0; i < cells + 2 * reach; ++i) {
-          const auto halves = split_cell<Degree, T>([&](int dj) FVMG_FLAT { return planes_[half][j + reach + dj][i]; });
+          const auto halves =
+              split_cell<Degree, T>([&](int dj) FVMG_FLAT { return planes_[half][j + reach + dj][i]; });
           rows_[0][i] = halves.low;
           rows_[1][i] = halves.high;
         }
-        for (int row = 0; row < 2; ++row) split_along_i(rows_[row] + reach, 2 * tile.lo + Index3{0, 2 * j + row, half}, cells);
+        for (int row = 0; row < 2; ++row)
+          split_along_i(rows_[row] + reach, 2 * tile.lo + Index3{0, 2 * j + row, half}, cells);
       }
     }
   }
@@ -41,7 +44,8 @@ class TileInterpolator {
     for (int pair = 0; pair < (cells + 1) / 2; ++pair) {
       FVMG_UNROLL
       for (int second = 0; second < 2; ++second) {
-        const auto halves = split_cell<Degree, T>([&](int dk) FVMG_FLAT { return from[second][dk + reach][pair]; });
+        const auto halves =
+            split_cell<Degree, T>([&](int dk) FVMG_FLAT { return from[second][dk + reach][pair]; });
         planes_[0][row][2 * pair + second] = halves.low;
         planes_[1][row][2 * pair + second] = halves.high;
       }

@@ -34,7 +34,9 @@ class WallFiller {
       for (int side = 0; side < 2; ++side) {
         if (!touches(cells, axis, side)) continue;
         const int ghost = side == 0 ? -1 : walls_.n[axis];
-        for_each_row(cells.with(axis, ghost, ghost + 1), [&](int j, int k) { row_beyond(cells, {0, j, k}, axis, side); });
+        for_each_row(cells.with(axis, ghost, ghost + 1), [&](int j, int k) {
+          row_beyond(cells, {0, j, k}, axis, side);
+        });
       }
     }
   }
@@ -59,7 +61,8 @@ class WallFiller {
     }
     const auto cell = [&](int tap) FVMG_FLAT { return cells[tap]; };
     *edge.moved(along(0, -inward)).in(walls_.u) = walls_.formulas[Side].ghost(0, cell);
-    if (walls_.depth == 2) *edge.moved(along(0, -2 * inward)).in(walls_.u) = walls_.formulas[Side].ghost(1, cell);
+    if (walls_.depth == 2)
+      *edge.moved(along(0, -2 * inward)).in(walls_.u) = walls_.formulas[Side].ghost(1, cell);
   }
 
   void row_beyond(Box cells, Index3 row, int axis, int side) const {
@@ -69,11 +72,13 @@ class WallFiller {
       const int begin = (cells.lo.i + 1 - odd) >> 1, end = (cells.hi.i + 1 - odd) >> 1;
       const Index3 first = row.with(0, odd);
       const T* taps[wall_taps];
-      for (int tap = 0; tap < wall_taps; ++tap) taps[tap] = &place_.at(walls_.u, walls_.tapped(first, axis, side, tap));
+      for (int tap = 0; tap < wall_taps; ++tap)
+        taps[tap] = &place_.at(walls_.u, walls_.tapped(first, axis, side, tap));
       for (int layer = 0; layer < walls_.depth; ++layer) {
         T* const ghosts = &place_.at(walls_.u, first + along(axis, side == 0 ? -layer : layer));
         for (int pair = begin; pair < end; pair += Lanes::count) {
-          const auto value = formula.ghost(layer, [&](int tap) FVMG_FLAT { return Lanes::load(taps[tap] + pair); });
+          const auto value =
+              formula.ghost(layer, [&](int tap) FVMG_FLAT { return Lanes::load(taps[tap] + pair); });
           Lanes::store(value, ghosts + pair, end - pair);
         }
       }

@@ -55,14 +55,17 @@ class BlockWorkers {
     Index3 pair = first_;
     for (int index = threadIdx.x; pair.k < pairs_.hi.k; pair = next(index += blockDim.x)) visit(pair);
   }
-  __device__ __forceinline__ Index3 next(int index) const { return index < pairs_.size() ? pair_at(index) : pairs_.hi; }
+  __device__ __forceinline__ Index3 next(int index) const {
+    return index < pairs_.size() ? pair_at(index) : pairs_.hi;
+  }
 
   Box pairs_;
   Index3 first_;
 };
 
 template <class T, int Order>
-__global__ void __launch_bounds__(1 << bottom_threads_log2, 1) bottom_kernel(const FVMG_IN_PLACE BottomSolve<T, Order> op) {
+__global__ void __launch_bounds__(1 << bottom_threads_log2, 1)
+    bottom_kernel(const FVMG_IN_PLACE BottomSolve<T, Order> op) {
   vendor::let_next_kernel_start();
   BlockWorkers workers(pairs_of(op.level.boxes.first.cells));
   vendor::wait_for_last_kernel();

@@ -78,7 +78,9 @@ class Dispatcher {
   }
 
   template <class Part>
-  static std::int64_t cells_in(const Parts<Part>& parts) { return parts.first.cells.size() * parts.count; }
+  static std::int64_t cells_in(const Parts<Part>& parts) {
+    return parts.first.cells.size() * parts.count;
+  }
 
   template <class T>
   static FillWalls<T> walls_of_wall_rows(const Smoothing<T>& op) {

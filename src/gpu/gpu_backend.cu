@@ -16,7 +16,8 @@ struct Device {
     FVMG_CHECK(GPU(EventCreateWithFlags)(&mark, GPU(EventDisableTiming)));
     FVMG_CHECK(GPU(Malloc)(reinterpret_cast<void**>(&launcher.results.tally), sizeof(Tally)));
     FVMG_CHECK(GPU(MemsetAsync)(launcher.results.tally, 0, sizeof(Tally), launcher.stream));
-    FVMG_CHECK(vendor::allocate_pinned(reinterpret_cast<void**>(&launcher.results.slots), slot_count * sizeof(double)));
+    FVMG_CHECK(vendor::allocate_pinned(reinterpret_cast<void**>(&launcher.results.slots),
+                                       slot_count * sizeof(double)));
   }
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
@@ -65,11 +66,13 @@ class GpuBackend final : public Backend {
 
     bool fits = false;
     for_each_shape([&](auto shape) {
-      if (tile.empty() || tile == name_of(shape)) fits = fits || shared_bytes_of(shape) <= launcher.shared_memory;
+      if (tile.empty() || tile == name_of(shape))
+        fits = fits || shared_bytes_of(shape) <= launcher.shared_memory;
     });
     if (!fits) {
       throw InputError((tile.empty() ? "every tile" : "tile " + tile) + " needs more than the " +
-                       std::to_string(launcher.shared_memory) + " bytes of shared memory that " + identity_.name + " has");
+                       std::to_string(launcher.shared_memory) + " bytes of shared memory that " +
+                       identity_.name + " has");
     }
   }
 
@@ -126,7 +129,8 @@ class GpuBackend final : public Backend {
  private:
   template <class Variant>
   void enqueue(const Variant& operation) {
-    if (std::visit([](const auto& op) { return recurs(op); }, operation)) return device_->queue.push(operation);
+    if (std::visit([](const auto& op) { return recurs(op); }, operation))
+      return device_->queue.push(operation);
     device_->queue.push_once(operation);
   }
 

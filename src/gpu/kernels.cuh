@@ -29,7 +29,8 @@ void launch_prompt(const FillWalls<T>& op, Launcher& launcher);
 template <class T>
 void launch_by_rows(const FillWalls<T>& op, Launcher& launcher);
 
-// Tiles that stream through shared memory. The smoothers leave the rows along the j and k walls to the caller.
+// Tiles that stream through shared memory. The smoothers leave the rows along the j and k walls to the
+// caller.
 template <class T, int Order>
 void launch_tiled(const RedBlack<T, Order>& op, Launcher& launcher);
 template <class T, int Order>

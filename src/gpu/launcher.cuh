@@ -51,7 +51,8 @@ struct Launcher {
     // A large kernel gains nothing by an early start, and would sit on multiprocessors that others need.
     constexpr int small = 1024;
     const bool early = start_early && shared_bytes == 0 && blocks * threads <= small * multiprocessors;
-    FVMG_CHECK(vendor::launch(function, static_cast<int>(blocks), threads, pointers, shared_bytes, stream, early));
+    FVMG_CHECK(
+        vendor::launch(function, static_cast<int>(blocks), threads, pointers, shared_bytes, stream, early));
     ++launches;
   }
 };

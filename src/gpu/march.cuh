@@ -26,7 +26,8 @@ class March {
  public:
   using T = typename Tile::T;
 
-  __device__ __forceinline__ March(const Parts<Patch>& patches, const Tiling& tiling, const typename Tile::Sources& sources)
+  __device__ __forceinline__ March(const Parts<Patch>& patches, const Tiling& tiling,
+                                   const typename Tile::Sources& sources)
       : shared(dynamic_shared()),
         patch(patch_of_block(patches, tiling)),
         cells(cells_of_block(patch, tiling)),
@@ -114,7 +115,8 @@ class March {
   __device__ __forceinline__ void run_by_parity(Work work) {
     start();
     const auto turn = [&](auto parity) FVMG_FLAT {
-      step([&]() FVMG_FLAT { return visit(parity() ? black : red, [&]() FVMG_FLAT { return work(parity); }); });
+      step([&]()
+               FVMG_FLAT { return visit(parity() ? black : red, [&]() FVMG_FLAT { return work(parity); }); });
       return pair.k == cells.hi.k;
     };
     bool skip = vendor::any_in_wavefront(!red_is_odd());
@@ -181,14 +183,17 @@ class March {
 
   __device__ static Box cells_of_block(const Patch& patch, const Tiling& tiling) {
     const unsigned across = tiling.count.i, layer = across * tiling.count.j;
-    const Index3 index{int(blockIdx.x % across), int(blockIdx.x % layer / across), int(blockIdx.x / layer % tiling.count.k)};
-    const Index3 lo = patch.cells.lo + Index3{index.i * tiling.size.i, index.j * tiling.size.j, index.k * tiling.size.k};
+    const Index3 index{int(blockIdx.x % across), int(blockIdx.x % layer / across),
+                       int(blockIdx.x / layer % tiling.count.k)};
+    const Index3 lo =
+        patch.cells.lo + Index3{index.i * tiling.size.i, index.j * tiling.size.j, index.k * tiling.size.k};
     // A wall's formula reads two pairs, so no tile may have just one. Moving a cut by 8 keeps its alignment.
     const auto cut = [&](int i) { return i == patch.cells.hi.i - 2 && i > patch.cells.lo.i ? i - 8 : i; };
     return intersection(patch.cells, Box{lo, lo + tiling.size}.with(0, cut(lo.i), cut(lo.i + tiling.size.i)));
   }
 
-  // Each half has whole rows, then a row of the rim, then the two ends of each row. Spare threads shadow the last seat.
+  // Each half has whole rows, then a row of the rim, then the two ends of each row. Spare threads shadow the
+  // last seat.
   __device__ static Index3 seat_of_thread(Box cells) {
     const int odd_row = threadIdx.x < Tile::half_threads ? 0 : 1;
     const int thread = ::min(int(threadIdx.x) - odd_row * Tile::half_threads, Tile::half_seats - 1);
@@ -204,7 +209,8 @@ class March {
   __device__ Index3 corner_in_array(int k) const {
     const std::int64_t offset = patch.place.offset(cells.lo.with(2, k)) - Tile::halo - sources_.skew;
     const int in_plane = static_cast<int>(offset % patch.place.plane);
-    return {in_plane % patch.place.row, in_plane / patch.place.row, static_cast<int>(offset / patch.place.plane)};
+    return {in_plane % patch.place.row, in_plane / patch.place.row,
+            static_cast<int>(offset / patch.place.plane)};
   }
 
   // Starts on what `plane` needs and the plane before it did not.
@@ -216,8 +222,8 @@ class March {
         for (int ahead = First ? Ring::nearest : Ring::furthest; ahead <= Ring::furthest; ++ahead) {
           FVMG_UNROLL
           for (int colour = red; colour <= black; ++colour) {
-            copy(ring.planes[(plane + (ahead - Ring::nearest)) % Ring::depth][colour].at, source[colour], corner_.i,
-                 corner_.j - Ring::margin, corner_.k + static_cast<int>(plane) + ahead);
+            copy(ring.planes[(plane + (ahead - Ring::nearest)) % Ring::depth][colour].at, source[colour],
+                 corner_.i, corner_.j - Ring::margin, corner_.k + static_cast<int>(plane) + ahead);
           }
         }
       });
@@ -255,7 +261,9 @@ template <class T>
 struct Pair {
   template <class Tile>
   __device__ __forceinline__ Pair(const Operator<T>& matrix, March<Tile>& march, bool wanted)
-      : u{march.u(0)(here), march.u(1)(here)}, f{march.f(0), march.f(1)}, product{march.flux(0), march.flux(1)} {
+      : u{march.u(0)(here), march.u(1)(here)},
+        f{march.f(0), march.f(1)},
+        product{march.flux(0), march.flux(1)} {
     march.leave();
     vendor::settle(product[0]);
     vendor::settle(product[1]);

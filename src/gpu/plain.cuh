@@ -23,7 +23,8 @@ struct Bricks {
     take(1, threads_log2);
     log2.i = threads_log2 - log2.j - log2.k;
     if (extent.k <= 1 << log2.k) run = 1;
-    count = {((extent.i - 1) >> log2.i) + 1, ((extent.j - 1) >> log2.j) + 1, divide_up(((extent.k - 1) >> log2.k) + 1, run)};
+    count = {((extent.i - 1) >> log2.i) + 1, ((extent.j - 1) >> log2.j) + 1,
+             divide_up(((extent.k - 1) >> log2.k) + 1, run)};
   }
 
   FVMG_INLINE static int least(int a, int b) { return a < b ? a : b; }
@@ -41,21 +42,25 @@ struct Bricks {
 
 // Stencils reuse more in a brick that is short and tall. All else streams best along whole rows.
 template <class Op>
-constexpr int widest_log2 = requires(Op op) { op.matrix; } ? 5 : 8;
+constexpr int widest_log2 = requires(Op op) {
+  op.matrix;
+}
+? 5 : 8;
 
 template <class Op>
 using PartialOf = std::conditional_t<Reducing<Op>, ResultOf<Op>, Sum>;
 
 // Does one thread's units in bricks `first`, `first + stride`, ... of a part.
 template <class Op, class Part>
-__device__ __forceinline__ void traverse(const Op& op, const Part& part, int thread, int threads_log2, int run,
-                                         unsigned first, unsigned stride, PartialOf<Op>& partial) {
+__device__ __forceinline__ void traverse(const Op& op, const Part& part, int thread, int threads_log2,
+                                         int run, unsigned first, unsigned stride, PartialOf<Op>& partial) {
   const Box range = op.range(part);
   if (range.empty()) return;
   const Bricks bricks(range, threads_log2, run, widest_log2<Op>);
   const Index3 log2 = bricks.log2;
-  const Index3 corner = range.lo + Index3{thread & ((1 << log2.i) - 1), (thread >> log2.i) & ((1 << log2.j) - 1),
-                                          thread >> (log2.i + log2.j)};
+  const Index3 corner =
+      range.lo + Index3{thread & ((1 << log2.i) - 1), (thread >> log2.i) & ((1 << log2.j) - 1),
+                        thread >> (log2.i + log2.j)};
   const unsigned across = bricks.count.i, layer = across * bricks.count.j, total = layer * bricks.count.k;
   for (unsigned brick = first; brick < total; brick += stride) {
     Index3 unit = corner;
@@ -77,15 +82,20 @@ __device__ __forceinline__ void traverse(const Op& op, const Part& part, int thr
 constexpr int plain_threads_log2 = 8;
 // The blocks that a multiprocessor should hold, which caps their registers. Stencils need many.
 template <class Op>
-constexpr int plain_blocks = requires(Op op) { op.matrix; } ? 2 : 3;
+constexpr int plain_blocks = requires(Op op) {
+  op.matrix;
+}
+? 2 : 3;
 
 template <class Op>
 __global__ void __launch_bounds__(1 << plain_threads_log2, plain_blocks<Op>)
     plain_kernel(const FVMG_IN_PLACE Op op, int blocks_per_part, int run, Results results) {
   vendor::let_next_kernel_start();
   PartialOf<Op> partial;
-  for (int index = blockIdx.x / blocks_per_part; index < op.parts.count; index += gridDim.x / blocks_per_part) {
-    traverse(op, op.parts[index], threadIdx.x, plain_threads_log2, run, blockIdx.x % blocks_per_part, blocks_per_part, partial);
+  for (int index = blockIdx.x / blocks_per_part; index < op.parts.count;
+       index += gridDim.x / blocks_per_part) {
+    traverse(op, op.parts[index], threadIdx.x, plain_threads_log2, run, blockIdx.x % blocks_per_part,
+             blocks_per_part, partial);
   }
   vendor::wait_for_last_kernel();  // with or without work, so that kernels end in order
   if constexpr (Reducing<Op>) reduce_grid(partial, results, op.slot);
@@ -96,7 +106,8 @@ void launch_plain(const Op& op, Launcher& launcher) {
   if (op.parts.count == 0) return;
   const Box largest = op.range(op.parts.first);
   const auto bricks = [&](int run) {
-    return largest.empty() ? std::int64_t{launcher.multiprocessors} : Bricks(largest, plain_threads_log2, run, widest_log2<Op>).count.product();
+    return largest.empty() ? std::int64_t{launcher.multiprocessors}
+                           : Bricks(largest, plain_threads_log2, run, widest_log2<Op>).count.product();
   };
   // Longer runs, for as long as they leave every multiprocessor plenty of blocks.
   constexpr int longest = 8, plenty = 32;
@@ -106,13 +117,13 @@ void launch_plain(const Op& op, Launcher& launcher) {
 
   // Small parts leave most of their blocks idle, so among many parts each gets few.
   const std::int64_t most_blocks = std::is_same_v<ResultOf<Op>, Sum> ? Tally::most_summing_blocks
-                                   : op.parts.count <= 8            ? 1 << 20
-                                                                    : 1 << 15;
+                                   : op.parts.count <= 8             ? 1 << 20
+                                                                     : 1 << 15;
   const std::int64_t per_part = std::clamp<std::int64_t>(most_blocks / op.parts.count, 1, bricks(run));
 
   const std::int64_t parts_at_once = std::min<std::int64_t>(op.parts.count, most_blocks);
-  launcher.launch(plain_kernel<Op>, per_part * parts_at_once, 1 << plain_threads_log2, 0, op, static_cast<int>(per_part), run,
-                  launcher.results);
+  launcher.launch(plain_kernel<Op>, per_part * parts_at_once, 1 << plain_threads_log2, 0, op,
+                  static_cast<int>(per_part), run, launcher.results);
 }
 
 }  // namespace fvmg::gpu

@@ -10,23 +10,29 @@ namespace fvmg::gpu {
 template <class T, int Order>
 class LoadedRow {
  public:
-  __device__ __forceinline__ LoadedRow(const Operator<T>& matrix, Site site, bool with_diagonal) : site_(site) {
-    const MatrixRow<T, Order> row{matrix, site};
+  __device__ __forceinline__ LoadedRow(const Operator<T>& matrix, Site site, Field<T> u, bool with_diagonal)
+      : site_(site), u_(u) {
+    const MatrixRow<T, Order> row{matrix, site, {u}};
     mass_ = row.mass();
-    if (with_diagonal) diagonal_ = row.diagonal();
+    if (with_diagonal) inverse_diagonal_ = 1 / row.diagonal();
     int count = 0;
     for_each_neighbour<Order, T>(row.beta(), [&](Index3 /*step*/, T weight) FVMG_FLAT {
       weights_[count] = matrix.scale * weight;
       vendor::settle(weights_[count++]);
     });
-    vendor::settle(diagonal_);
+    vendor::settle(inverse_diagonal_);
   }
 
   __device__ __forceinline__ T read(Field<T> field) const { return *site_.in(field); }
-  __device__ __forceinline__ T diagonal() const { return diagonal_; }
+  __device__ __forceinline__ auto u() const {
+    return [this](Index3 step) FVMG_FLAT { return *site_.moved(step).in(u_); };
+  }
+  __device__ __forceinline__ T correction(Field<T> f, Field<T> divisor = {}) const {
+    return residual(f) * (divisor ? 1 / read(divisor) : inverse_diagonal_);
+  }
   // The weights add up to zero, so they may multiply differences, which loses less to rounding.
-  __device__ __forceinline__ T residual(Field<T> field, Field<T> f) const {
-    const Around<OneLane<T>, T> u{field, site_};
+  __device__ __forceinline__ T residual(Field<T> f) const {
+    const auto u = this->u();
     T sums[4] = {read(f), -mass_ * u(here), 0, 0};
     int count = 0;
     const auto no_beta = [](int /*axis*/, Index3 /*step*/) { return T{}; };
@@ -39,7 +45,8 @@ class LoadedRow {
 
  private:
   Site site_;
-  T weights_[Order == 4 ? 24 : 6], mass_, diagonal_ = 0;
+  Field<T> u_;
+  T weights_[Order == 4 ? 24 : 6], mass_, inverse_diagonal_ = 0;
 };
 
 constexpr int prompt_threads = 128;
@@ -53,7 +60,8 @@ struct Unit {
     const Box units = Op::range(part);
     const unsigned across = units.extent().i, layer = across * units.extent().j;
     exists = index < units.size();
-    at = units.lo + (exists ? Index3{int(index % across), int(index % layer / across), int(index / layer)} : Index3{});
+    at = units.lo +
+         (exists ? Index3{int(index % across), int(index % layer / across), int(index / layer)} : Index3{});
   }
 
   decltype(Op::parts.first) part;
@@ -64,28 +72,32 @@ struct Unit {
 // No part has more units than the first.
 template <class Op>
 void launch_units(void (*kernel)(Op, unsigned), const Op& op, int sharing, Launcher& launcher) {
-  const auto blocks_per_part = static_cast<unsigned>((Op::range(op.parts.first).size() * sharing - 1) / prompt_threads + 1);
-  launcher.launch(kernel, std::int64_t{blocks_per_part} * op.parts.count, prompt_threads, 0, op, blocks_per_part);
+  const auto blocks_per_part =
+      static_cast<unsigned>((Op::range(op.parts.first).size() * sharing - 1) / prompt_threads + 1);
+  launcher.launch(kernel, std::int64_t{blocks_per_part} * op.parts.count, prompt_threads, 0, op,
+                  blocks_per_part);
 }
 
 // `Sharing` threads take each unit: a pair for a smoother, and a coarse cell for a restriction.
 template <class T, int Order, int Sharing, class Op>
-__global__ void __launch_bounds__(prompt_threads, 4) prompt_kernel(const FVMG_IN_PLACE Op op, unsigned blocks_per_part) {
+__global__ void __launch_bounds__(prompt_threads, 4)
+    prompt_kernel(const FVMG_IN_PLACE Op op, unsigned blocks_per_part) {
   vendor::let_next_kernel_start();
   const Unit<Op> unit(op, blocks_per_part, Sharing);
   const int member = threadIdx.x % Sharing;
   if constexpr (Sharing == 8) {
-    const LoadedRow<T, Order> row(op.matrix, Site::at(unit.part.place, 2 * unit.at + to_child(member)), false);
+    const LoadedRow<T, Order> row(op.matrix, Site::at(unit.part.place, 2 * unit.at + to_child(member)), op.u,
+                                  false);
     T* const coarse = &unit.part.coarse.at(op.coarse_f, unit.at);
     vendor::wait_for_last_kernel();
-    T sum = row.residual(op.u, op.f);
+    T sum = row.residual(op.f);
     FVMG_UNROLL
     for (int lanes = 4; lanes > 0; lanes /= 2) sum += vendor::shuffle_down(sum, lanes);
     if (unit.exists && member == 0) *coarse = sum / 8;
   } else {
     Site site = Site::in_pair(unit.part.place, unit.at, member);
     if constexpr (Sharing == 1) site = Site::of_colour(unit.part.place, unit.at, op.colour);
-    const LoadedRow<T, Order> row(op.matrix, site, true);
+    const LoadedRow<T, Order> row(op.matrix, site, op.u, true);
     vendor::wait_for_last_kernel();
     const T value = op.update(row);
     if (unit.exists) *site.in(op.out) = value;
@@ -95,7 +107,8 @@ __global__ void __launch_bounds__(prompt_threads, 4) prompt_kernel(const FVMG_IN
 // A ghost beyond one wall or two is a sum over four or sixteen cells, whose places and weights are known
 // beforehand. Only interpolation needs those beyond three walls, and they take the plain way.
 template <class T>
-__global__ void __launch_bounds__(prompt_threads, 4) prompt_walls_kernel(const FVMG_IN_PLACE FillWalls<T> op, unsigned blocks_per_part) {
+__global__ void __launch_bounds__(prompt_threads, 4)
+    prompt_walls_kernel(const FVMG_IN_PLACE FillWalls<T> op, unsigned blocks_per_part) {
   vendor::let_next_kernel_start();
   const Unit<FillWalls<T>> unit(op, blocks_per_part, 1);
   const WallFace& face = unit.part;
@@ -120,7 +133,8 @@ __global__ void __launch_bounds__(prompt_threads, 4) prompt_walls_kernel(const F
       vendor::settle(cells[tap][across]);
     }
   }
-  T* ghosts[2] = {&face.place.at(op.u, unit.at), &face.place.at(op.u, unit.at - along(face.axis, face.inward()))};
+  T* ghosts[2] = {&face.place.at(op.u, unit.at),
+                  &face.place.at(op.u, unit.at - along(face.axis, face.inward()))};
   vendor::settle(ghosts[0]);
   vendor::settle(ghosts[1]);
 
@@ -128,16 +142,20 @@ __global__ void __launch_bounds__(prompt_threads, 4) prompt_walls_kernel(const F
   T values[wall_taps][wall_taps], column[wall_taps];
   FVMG_UNROLL
   for (int at = 0; at < wall_taps * wall_taps; ++at) {
-    values[at % wall_taps][at / wall_taps] = edge || at < wall_taps ? *cells[at % wall_taps][at / wall_taps] : 0;
+    values[at % wall_taps][at / wall_taps] =
+        edge || at < wall_taps ? *cells[at % wall_taps][at / wall_taps] : 0;
   }
   FVMG_UNROLL
   for (int tap = 0; tap < wall_taps; ++tap) {
     const T* const row = values[tap];
-    column[tap] = edge ? (weights[0] * row[0] + weights[1] * row[1]) + (weights[2] * row[2] + weights[3] * row[3]) : row[0];
+    column[tap] =
+        edge ? (weights[0] * row[0] + weights[1] * row[1]) + (weights[2] * row[2] + weights[3] * row[3])
+             : row[0];
   }
   FVMG_UNROLL
   for (int layer = 0; layer < 2; ++layer) {
-    if (layer < op.depth) *ghosts[layer] = formula.ghost(layer, [&](int tap) FVMG_FLAT { return column[tap]; });
+    if (layer < op.depth)
+      *ghosts[layer] = formula.ghost(layer, [&](int tap) FVMG_FLAT { return column[tap]; });
   }
 }
 

@@ -11,9 +11,11 @@ __device__ Partial reduce_block(Partial partial) {
   constexpr int most_wavefronts = 32;
   __shared__ long long of_wavefront[most_wavefronts];
   for (int lanes = warpSize / 2; lanes > 0; lanes /= 2) {
-    partial.merge(__builtin_bit_cast(Partial, vendor::shuffle_down(__builtin_bit_cast(long long, partial), lanes)));
+    partial.merge(
+        __builtin_bit_cast(Partial, vendor::shuffle_down(__builtin_bit_cast(long long, partial), lanes)));
   }
-  if (threadIdx.x % warpSize == 0) of_wavefront[threadIdx.x / warpSize] = __builtin_bit_cast(long long, partial);
+  if (threadIdx.x % warpSize == 0)
+    of_wavefront[threadIdx.x / warpSize] = __builtin_bit_cast(long long, partial);
   __syncthreads();
   Partial result;
   for (unsigned wavefront = 0; wavefront < blockDim.x / warpSize; ++wavefront) {

@@ -25,7 +25,8 @@ class RowEnds {
     weight[0] = weight[1] = 0;
     for_each_wall([&]<int Side>(End<Side> end) FVMG_FLAT {
       if (!end.here) return;
-      [[maybe_unused]] constexpr int s = 2 * Side - 1, outer = Side, inner = 1 - Side;  // the cell at the wall, and the next
+      [[maybe_unused]] constexpr int s = 2 * Side - 1, outer = Side,
+                                     inner = 1 - Side;  // the cell at the wall, and the next
       const auto beta = march_.beta(outer);
       const T near = near_weight<order, T>(axis_beta<order>(beta, 0), s);
       weight[outer] = end.notes.formula.weight[0][0] * near;
@@ -47,7 +48,8 @@ class RowEnds {
     FVMG_UNROLL
     for (int cell = 0; cell < 2; ++cell) {
       if (Red != both && cell != Red) continue;  // black is swept again here anyway
-      weight[cell] = matrix.template wall_weight<order, any_walls, OneLane<T>>(pair.with(0, 2 * pair.i + cell), march_.beta(cell));
+      weight[cell] = matrix.template wall_weight<order, any_walls, OneLane<T>>(
+          pair.with(0, 2 * pair.i + cell), march_.beta(cell));
     }
   }
 
@@ -55,8 +57,8 @@ class RowEnds {
   // `finished` in the plane before this one, and `waiting` in this one, with its `gain`. That completes
   // the plane before, whose ghosts are then stored if it is `wanted`.
   template <int Red>
-  __device__ __forceinline__ void finish_black(Field<T> out, bool wanted, bool owner, T change, T gain, T red_below, T& finished,
-                                               T& waiting) const {
+  __device__ __forceinline__ void finish_black(Field<T> out, bool wanted, bool owner, T change, T gain,
+                                               T red_below, T& finished, T& waiting) const {
     for_each_wall([&]<int Side>(End<Side> end) FVMG_FLAT {
       const Ghosts ghosts = beyond(end, Red == 0 ? change : 0, Red == 1 ? change : 0);
       T* const changes = &end.notes.changes[march_.pair.k & 1][end.row];
@@ -65,15 +67,20 @@ class RowEnds {
       if (end.here && owner) {
         if constexpr (order == 2) {
           if (Red != Side) waiting += gain * end.weight(beside) * ghosts.first;
-        } else if constexpr (Red != Side) {  // this plane's black is at the wall, and three of its ghosts are not known yet
-          waiting += gain * (end.weight(beside) * ghosts.first + end.weight(two_away) * ghosts.second + end.weight(below) * *before);
+        } else if constexpr (Red != Side) {  // this plane's black is at the wall, and three of its ghosts are
+                                             // not known yet
+          waiting += gain * (end.weight(beside) * ghosts.first + end.weight(two_away) * ghosts.second +
+                             end.weight(below) * *before);
           end.weight(last_gain) = gain;
         } else {
           waiting += gain * end.weight(two_away) * ghosts.first;
-          finished += end.weight(last_gain) * (end.weight(south) * before[-1] + end.weight(north) * before[1] + end.weight(above) * ghosts.first);
+          finished +=
+              end.weight(last_gain) * (end.weight(south) * before[-1] + end.weight(north) * before[1] +
+                                       end.weight(above) * ghosts.first);
         }
       }
-      store(end, out, -1, wanted, beyond(end, Red == 0 ? finished : red_below, Red == 0 ? red_below : finished));
+      store(end, out, -1, wanted,
+            beyond(end, Red == 0 ? finished : red_below, Red == 0 ? red_below : finished));
     });
   }
 
@@ -110,7 +117,8 @@ class RowEnds {
   }
 
   template <int Side>
-  __device__ __forceinline__ void store(End<Side> end, Field<T> out, int dk, bool wanted, Ghosts ghosts) const {
+  __device__ __forceinline__ void store(End<Side> end, Field<T> out, int dk, bool wanted,
+                                        Ghosts ghosts) const {
     if (!end.here || !wanted) return;
     constexpr int s = 2 * Side - 1;
     const Site outer = Site::in_pair(march_.patch.place, unhoisted(march_.pair), Side);
@@ -125,7 +133,8 @@ class RowEnds {
     if constexpr (Tile::order == 4) {
       FVMG_UNROLL
       for (int tap = 2; tap < wall_taps; ++tap) {
-        cells[tap] = Side == 0 ? vendor::shuffle_down(cells[tap - 2], 1) : vendor::shuffle_up(cells[tap - 2], 1);
+        cells[tap] =
+            Side == 0 ? vendor::shuffle_down(cells[tap - 2], 1) : vendor::shuffle_up(cells[tap - 2], 1);
       }
     }
     const auto cell = [&](int tap) FVMG_FLAT { return cells[tap]; };

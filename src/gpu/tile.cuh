@@ -12,7 +12,7 @@ template <class T, int Rows>
 struct RowEndNotes {
   WallFormula<T> formula;
   T weights[7][Rows];  // of a black cell's ghost neighbours
-  T changes[2][Rows];     // [plane parity]: in the first ghost
+  T changes[2][Rows];  // [plane parity]: in the first ghost
 };
 
 // `Rim` is how many cells beyond the tile have threads too: 1 for the fused pass, and otherwise 0.
@@ -26,13 +26,17 @@ struct Tile {
   static constexpr int rows = Shape::rows + (Rim == 0 && Shape::pairs >= 32 ? 4 : 0);
   static_assert(rows % 2 == 0);
   // Even and odd rows each have half of the threads, so that all of a wavefront has its red on the same side.
-  static constexpr int half_row_threads = pairs * (rows / 2 + Rim), half_seats = half_row_threads + Rim * rows;
-  static constexpr int half_threads = Rim == 0 ? half_seats : divide_up(half_seats, vendor::widest_wavefront) * vendor::widest_wavefront;
-  static constexpr int threads = divide_up(2 * half_threads, vendor::widest_wavefront) * vendor::widest_wavefront;
+  static constexpr int half_row_threads = pairs * (rows / 2 + Rim),
+                       half_seats = half_row_threads + Rim * rows;
+  static constexpr int half_threads =
+      Rim == 0 ? half_seats : divide_up(half_seats, vendor::widest_wavefront) * vendor::widest_wavefront;
+  static constexpr int threads =
+      divide_up(2 * half_threads, vendor::widest_wavefront) * vendor::widest_wavefront;
   // In pairs. Loads are fastest from the start of a line, and stores from the start of a 32-byte sector.
   static constexpr int halo = 32 / sizeof(T), pitch = pairs + 2 * halo;
 
-  // One field's planes from `Nearest` to `Furthest` ahead of the one in hand, and `Margin` rows around the threads.
+  // One field's planes from `Nearest` to `Furthest` ahead of the one in hand, and `Margin` rows around the
+  // threads.
   template <int Nearest, int Furthest, int Margin>
   struct Ring {
     static constexpr int nearest = Nearest, furthest = Furthest, margin = Margin + Rim;
@@ -69,7 +73,8 @@ struct Tile {
   };
   static constexpr int shared_bytes = sizeof(Shared);
   // Order 4 needs all the registers that one block can have.
-  static constexpr int resident_blocks = Order == 2 && threads <= 384 && 2 * (shared_bytes + 2048) <= vendor::shared_memory_budget ? 2 : 1;
+  static constexpr int resident_blocks =
+      Order == 2 && threads <= 384 && 2 * (shared_bytes + 2048) <= vendor::shared_memory_budget ? 2 : 1;
 };
 
 // One field around a thread's pair. Steps count from the pair's even cell.

@@ -15,14 +15,16 @@ namespace fvmg::gpu {
 // As --tile gives it: cells along i and j, and planes in flight.
 template <class Shape>
 std::string name_of(Shape /*shape*/) {
-  return std::to_string(2 * Shape::pairs) + "x" + std::to_string(Shape::rows) + "x" + std::to_string(Shape::stages);
+  return std::to_string(2 * Shape::pairs) + "x" + std::to_string(Shape::rows) + "x" +
+         std::to_string(Shape::stages);
 }
 
 // The most shared memory that any kernel takes with this shape, static variables included.
 template <class Shape>
 constexpr int shared_bytes_of(Shape /*shape*/) {
   return std::max({Tile<double, 4, Shape, 0>::shared_bytes, Tile<double, 4, Shape, 1>::shared_bytes,
-                   Tile<float, 4, Shape, 0>::shared_bytes, Tile<float, 4, Shape, 1>::shared_bytes}) + 512;
+                   Tile<float, 4, Shape, 0>::shared_bytes, Tile<float, 4, Shape, 1>::shared_bytes}) +
+         512;
 }
 
 template <class Visit>
@@ -44,14 +46,16 @@ std::string choose_shape(const Launcher& launcher, Index3 extent) {
   return chosen;
 }
 
-// Short tiles spend more of their time starting up, and long ones leave multiprocessors idle in the last wave.
+// Short tiles spend more of their time starting up, and long ones leave multiprocessors idle in the last
+// wave.
 template <class Tile>
 Tiling plan_tiling(const Parts<Patch>& patches, const Launcher& launcher) {
   constexpr int start_up = 2 * Tile::rim + Tile::reach + 2;
   const Index3 extent = patches.extent;
   // Neighbours drift apart as they march, and then no longer find their shared rows in the cache.
   const int longest = Tile::rim == 1 && Tile::order == 4 && extent.k > 256 ? 86 : 32;
-  Tiling tiling{{2 * Tile::pairs, Tile::rows, 0}, {divide_up(extent.i, 2 * Tile::pairs), divide_up(extent.j, Tile::rows), 0}};
+  Tiling tiling{{2 * Tile::pairs, Tile::rows, 0},
+                {divide_up(extent.i, 2 * Tile::pairs), divide_up(extent.j, Tile::rows), 0}};
   const std::int64_t columns = std::int64_t{patches.count} * tiling.count.i * tiling.count.j;
   const int at_once = launcher.multiprocessors * Tile::resident_blocks;
   std::int64_t least = std::numeric_limits<std::int64_t>::max();
@@ -68,7 +72,8 @@ typename Tile::Sources sources_of(const Op& op) {
   using T = typename Tile::T;
   const Patch& patch = op.parts.first;
   const int row = patch.place.row, rows = patch.place.plane / row;
-  const int skew = static_cast<int>((patch.place.offset(patch.box.lo - Index3{0, ghost_depth, 0}) - Tile::halo) % patch.place.plane);
+  const int skew = static_cast<int>(
+      (patch.place.offset(patch.box.lo - Index3{0, ghost_depth, 0}) - Tile::halo) % patch.place.plane);
   const auto array = [&](const T* values) { return vendor::Planes<T>{values + skew, row, rows}; };
   const Field<T> f = op.f ? op.f : op.u;
   return {{array(op.u.reds), array(op.u.blacks)},
@@ -82,7 +87,8 @@ typename Tile::Sources sources_of(const Op& op) {
 // pass(op, march, results) is the work of one thread.
 template <class Tile, class Op, class Pass>
 __global__ void __launch_bounds__(Tile::threads, Tile::resident_blocks)
-    tiled_kernel(const FVMG_IN_PLACE typename Tile::Sources sources, const FVMG_IN_PLACE Op op, Tiling tiling, Results results) {
+    tiled_kernel(const FVMG_IN_PLACE typename Tile::Sources sources, const FVMG_IN_PLACE Op op, Tiling tiling,
+                 Results results) {
   vendor::let_next_kernel_start();
   March<Tile> march(op.parts, tiling, sources);
   Pass{}(op, march, results);
@@ -95,8 +101,9 @@ void launch_tiles(const Op& op, Launcher& launcher) {
     if (name_of(shape) != chosen) return;
     using ThisTile = Tile<T, Order, Shape, Rim>;
     const Tiling tiling = plan_tiling<ThisTile>(op.parts, launcher);
-    launcher.launch(tiled_kernel<ThisTile, Op, Pass>, tiling.count.product() * op.parts.count, ThisTile::threads,
-                    ThisTile::shared_bytes, sources_of<ThisTile>(op), op, tiling, launcher.results);
+    launcher.launch(tiled_kernel<ThisTile, Op, Pass>, tiling.count.product() * op.parts.count,
+                    ThisTile::threads, ThisTile::shared_bytes, sources_of<ThisTile>(op), op, tiling,
+                    launcher.results);
   });
 }
 

@@ -9,17 +9,20 @@ namespace fvmg::gpu {
 
 struct RelaxPass {
   template <class T, int Order, class Tile>
-  __device__ __forceinline__ void operator()(const Relax<T, Order>& op, March<Tile>& march, Results /*results*/) const {
+  __device__ __forceinline__ void operator()(const Relax<T, Order>& op, March<Tile>& march,
+                                             Results /*results*/) const {
     if (march.cells.empty()) return;
     const bool owner = march.within(march.cells);
     const RowEnds<Tile> row_ends(march, op.walls, owner);
-    // The iterate before, or L1-Jacobi's divisors: no smoother has both. Loaded a plane early, to hide the wait.
+    // The iterate before, or L1-Jacobi's divisors: no smoother has both. Loaded a plane early, to hide the
+    // wait.
     const Field<T> extra_field = op.momentum != 0 ? op.out : op.divisor;
     T extra[2] = {};
     const auto load_extra = [&](int k) FVMG_FLAT {
       if (!extra_field || !owner || k >= march.cells.hi.k) return;
       FVMG_UNROLL
-      for (int cell = 0; cell < 2; ++cell) extra[cell] = *Site::in_pair(march.patch.place, march.pair.with(2, k), cell).in(extra_field);
+      for (int cell = 0; cell < 2; ++cell)
+        extra[cell] = *Site::in_pair(march.patch.place, march.pair.with(2, k), cell).in(extra_field);
     };
     load_extra(march.cells.lo.k);
 
@@ -34,8 +37,10 @@ struct RelaxPass {
       const Pair<T> pair(op.matrix, march, owner);
       FVMG_UNROLL
       for (int cell = 0; cell < 2; ++cell) {
-        const T now = pair.u[cell], divisor = op.divisor ? extra[cell] : op.matrix.diagonal(weight[cell], pair.mass[cell]);
-        result[cell] = op.blend(now, op.momentum != 0 ? extra[cell] : now, pair.residual(cell) * vendor::reciprocal(divisor));
+        const T now = pair.u[cell],
+                divisor = op.divisor ? extra[cell] : op.matrix.diagonal(weight[cell], pair.mass[cell]);
+        result[cell] = op.blend(now, op.momentum != 0 ? extra[cell] : now,
+                                pair.residual(cell) * vendor::reciprocal(divisor));
       }
       load_extra(march.pair.k + 1);
       if (owner) vendor::store_for_later(march.site(0).in(op.out), result[0]);
@@ -48,7 +53,8 @@ struct RelaxPass {
 
 struct ResidualPass {
   template <class T, int Order, class Tile>
-  __device__ __forceinline__ void operator()(const Residual<T, Order>& op, March<Tile>& march, Results results) const {
+  __device__ __forceinline__ void operator()(const Residual<T, Order>& op, March<Tile>& march,
+                                             Results results) const {
     const bool owner = march.within(march.cells);
     Largest norm;
     if (!march.cells.empty()) {
@@ -69,14 +75,16 @@ struct ResidualPass {
 
 struct RestrictResidualPass {
   template <class T, int Order, class Tile>
-  __device__ __forceinline__ void operator()(const RestrictResidual<T, Order>& op, March<Tile>& march, Results /*results*/) const {
+  __device__ __forceinline__ void operator()(const RestrictResidual<T, Order>& op, March<Tile>& march,
+                                             Results /*results*/) const {
     if (march.cells.empty()) return;
     const bool owner = march.within(march.cells);
     T sum = 0;  // over the pair, in this plane and the even one before it
     // Adds the next row's sum, which is in its note after a barrier.
     const auto write = [&](int planes_ago) FVMG_FLAT {
       const Index3 cell{march.pair.i, march.pair.j / 2, (march.pair.k - planes_ago) / 2};
-      if (owner && march.pair.j % 2 == 0) march.patch.coarse.at(op.coarse_f, cell) = (sum + march.note(planes_ago, 0, 1)) / 8;
+      if (owner && march.pair.j % 2 == 0)
+        march.patch.coarse.at(op.coarse_f, cell) = (sum + march.note(planes_ago, 0, 1)) / 8;
     };
     march.run([&]() FVMG_FLAT {
       const bool fresh = march.pair.k % 2 == 0;

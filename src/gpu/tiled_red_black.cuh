@@ -19,12 +19,15 @@ struct WaitingBlack {
 
 struct RedBlackPass {
   template <class T, int Order, class Tile>
-  __device__ __forceinline__ void operator()(const RedBlack<T, Order>& op, March<Tile>& march, Results /*results*/) const {
+  __device__ __forceinline__ void operator()(const RedBlack<T, Order>& op, March<Tile>& march,
+                                             Results /*results*/) const {
     if (march.cells.empty()) return;
     const Operator<T>& matrix = op.matrix;
     const Box cells = march.cells, reds = red_cells(march.patch.box, cells, op.walls.inside);
-    const bool owner = march.within(cells), live = march.within(intersection(cells.grown(1), op.walls.inside));
-    const bool stores[2] = {march.within(reds) && reds.spans(0, 2 * march.pair.i), march.within(reds) && reds.spans(0, 2 * march.pair.i + 1)};
+    const bool owner = march.within(cells),
+               live = march.within(intersection(cells.grown(1), op.walls.inside));
+    const bool stores[2] = {march.within(reds) && reds.spans(0, 2 * march.pair.i),
+                            march.within(reds) && reds.spans(0, 2 * march.pair.i + 1)};
     const RowEnds<Tile> row_ends(march, op.walls, live);
     WaitingBlack<T> black;
     T last_change = 0;  // of this pair's red cell in the plane before
@@ -37,7 +40,8 @@ struct RedBlackPass {
            along_k = axis_beta<Order>(march.beta(b), 2);
       weight[r] += centre_weight<Order, T>(march.beta(r));
       weight[b] += centre_weight<Order, T>(along_i, along_j, along_k);
-      for (T* value : {&along_i.tilt, &along_j.tilt, &along_k.tilt, &weight[0], &weight[1], &red_below}) vendor::settle(*value);
+      for (T* value : {&along_i.tilt, &along_j.tilt, &along_k.tilt, &weight[0], &weight[1], &red_below})
+        vendor::settle(*value);
       const Pair<T> pair(matrix, march, live);
       T change = pair.residual(r) * vendor::reciprocal(matrix.diagonal(weight[r], pair.mass[r]));
       vendor::settle(change);  // a branch here would cost more than it saves
@@ -48,18 +52,22 @@ struct RedBlackPass {
                    black.north * march.note(1, 0, 1) + black.above * change;
 
       // This plane's black cell. Along a j or k wall it comes out wrong, and is swept again later.
-      const T inverse = vendor::reciprocal(matrix.diagonal(weight[b], pair.mass[b])), gain = matrix.scale * inverse;
+      const T inverse = vendor::reciprocal(matrix.diagonal(weight[b], pair.mass[b])),
+              gain = matrix.scale * inverse;
       black.value = pair.u[b] + inverse * pair.residual(b) +
-                    gain * (near_weight<Order, T>(along_i, r - b) * change + near_weight<Order, T>(along_k, -1) * last_change);
+                    gain * (near_weight<Order, T>(along_i, r - b) * change +
+                            near_weight<Order, T>(along_k, -1) * last_change);
       black.beside = gain * near_weight<Order, T>(along_i, b - r);
       black.south = gain * near_weight<Order, T>(along_j, -1);
       black.north = gain * near_weight<Order, T>(along_j, 1);
       black.above = gain * near_weight<Order, T>(along_k, 1);
 
       const bool finishes = owner && march.pair.k > cells.lo.k;
-      row_ends.template finish_black<r>(op.out, finishes, owner, change, gain, red_below, finished, black.value);
+      row_ends.template finish_black<r>(op.out, finishes, owner, change, gain, red_below, finished,
+                                        black.value);
       const std::int64_t offset = march.site(0).offset;
-      if (stores[r] && reds.spans(2, march.pair.k)) vendor::store_for_later(&op.out.reds[offset], pair.u[r] + change);
+      if (stores[r] && reds.spans(2, march.pair.k))
+        vendor::store_for_later(&op.out.reds[offset], pair.u[r] + change);
       if (finishes) vendor::store_for_later(&op.out.blacks[offset - march.patch.place.plane], finished);
       return last_change = change;
     });

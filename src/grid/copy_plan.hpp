@@ -37,7 +37,8 @@ struct CopyPlan {
   Packing sends, receives;
 };
 
-// `pack_own`: even what stays on this rank goes through the buffers, as the two ends are in different memories.
+// `pack_own`: even what stays on this rank goes through the buffers, as the two ends are in different
+// memories.
 CopyPlan plan_copies(const Route& route, int rank, RowPadding padding, bool pack_own);
 
 // The messages that `rank` receives from other ranks; cheaper than the whole plan.

@@ -14,7 +14,9 @@ constexpr int red = 0, black = 1;
 FVMG_INLINE constexpr int colour_of(Index3 cell) { return (cell.i + cell.j + cell.k) & 1; }
 
 // The pairs that hold `cells`.
-FVMG_INLINE constexpr Box pairs_of(Box cells) { return cells.with(0, cells.lo.i >> 1, (cells.hi.i + 1) >> 1); }
+FVMG_INLINE constexpr Box pairs_of(Box cells) {
+  return cells.with(0, cells.lo.i >> 1, (cells.hi.i + 1) >> 1);
+}
 
 // One value a cell, over all of a rank's boxes on a level. It does not own its memory.
 template <class T>
@@ -67,7 +69,8 @@ struct Site {
   // The cell of a pair whose i has the given parity.
   FVMG_INLINE static Site in_pair(const Placement& place, Index3 pair, int odd) {
     const Index3 even = pair.with(0, 2 * pair.i);
-    return {even + along(0, odd), (odd + pair.j + pair.k) & 1, odd, place.offset(even), place.row, place.plane};
+    return {even + along(0, odd), (odd + pair.j + pair.k) & 1, odd, place.offset(even), place.row,
+            place.plane};
   }
   FVMG_INLINE static Site of_colour(const Placement& place, Index3 pair, int colour) {
     Site site = in_pair(place, pair, (colour + pair.j + pair.k) & 1);
@@ -76,23 +79,16 @@ struct Site {
   }
   FVMG_INLINE Site moved(Index3 step) const {
     const int pairs = (step.i & 1) != 0 ? odd + (step.i >> 1) : step.i / 2;
-    return {cell + step, colour ^ colour_of(step), odd ^ (step.i & 1),
-            offset + pairs + std::int64_t{step.j} * row + std::int64_t{step.k} * plane, row, plane};
+    return {cell + step,
+            colour ^ colour_of(step),
+            odd ^ (step.i & 1),
+            offset + pairs + std::int64_t{step.j} * row + std::int64_t{step.k} * plane,
+            row,
+            plane};
   }
   template <class T>
   FVMG_INLINE T* in(Field<T> field) const {
     return field.of(colour) + offset;
-  }
-};
-
-// A field as a formula sees it: u(step) is the value that many cells from the site.
-template <class Lanes, class T>
-struct Around {
-  Field<T> field;
-  Site site;
-
-  FVMG_INLINE typename Lanes::Value operator()(Index3 step) const {
-    return Lanes::load(site.moved(step).in(field));
   }
 };
 

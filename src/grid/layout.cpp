@@ -40,7 +40,8 @@ Layout::Layout(const Decomposition& decomposition, int rank, RowPadding padding)
 
 Placement Layout::place(std::int64_t box) const {
   Placement place{0, row_, row_ * rows_};
-  place.origin = lead_ + box * planes_ * place.plane - place.offset(boxes_[box].lo - Index3{0, ghost_depth, ghost_depth});
+  place.origin = lead_ + box * planes_ * place.plane -
+                 place.offset(boxes_[box].lo - Index3{0, ghost_depth, ghost_depth});
   return place;
 }
 
@@ -64,7 +65,8 @@ bool Layout::nests_in(const Layout& coarse) const {
 
 std::vector<Patch> Layout::patches_over(const Layout& coarse) const {
   std::vector<Patch> over = patches();
-  for (Patch& patch : over) patch.coarse = coarse.place(coarse.boxes_.touching(patch.box.coarsened()).front());
+  for (Patch& patch : over)
+    patch.coarse = coarse.place(coarse.boxes_.touching(patch.box.coarsened()).front());
   return over;
 }
 
@@ -94,7 +96,8 @@ std::vector<WallFace> Layout::wall_faces() const {
 std::vector<Patch> Layout::wall_rows(int depth) const {
   std::vector<Patch> rows;
   for (const Patch& patch : patches()) {
-    for_each_slab(patch.box, rows_clear_of_walls(domain_, depth), [&](Box slab) { add_cells(rows, patch, slab); });
+    for_each_slab(patch.box, rows_clear_of_walls(domain_, depth),
+                  [&](Box slab) { add_cells(rows, patch, slab); });
   }
   return rows;
 }
@@ -102,8 +105,9 @@ std::vector<Patch> Layout::wall_rows(int depth) const {
 std::vector<WallFace> Layout::wall_faces_of_rows(int depth) const {
   std::vector<WallFace> faces;
   for (const WallFace& face : wall_faces()) {
-    for_each_slab(face.cells, rows_clear_of_walls(domain_, depth + 1),
-                  [&](Box slab) { faces.push_back({slab, face.place, face.axis, face.side}); });
+    for_each_slab(face.cells, rows_clear_of_walls(domain_, depth + 1), [&](Box slab) {
+      faces.push_back({slab, face.place, face.axis, face.side});
+    });
   }
   return faces;
 }

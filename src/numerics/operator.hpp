@@ -41,7 +41,8 @@ struct Operator {
   // For one cell anywhere.
   template <int Order, class Beta>
   FVMG_INLINE T wall_weight(Index3 cell, const Beta& beta) const {
-    if (!regular.spans(1, cell.j) || !regular.spans(2, cell.k)) return wall_weight<Order, any_walls, OneLane<T>>(cell, beta);
+    if (!regular.spans(1, cell.j) || !regular.spans(2, cell.k))
+      return wall_weight<Order, any_walls, OneLane<T>>(cell, beta);
     return regular.spans(0, cell.i) ? 0 : wall_weight<Order, row_ends, OneLane<T>>(cell, beta);
   }
 
@@ -53,34 +54,65 @@ struct Operator {
   bool operator==(const Operator&) const = default;
 };
 
-// The row of A at a site, read from the level's fields. A SIMD traversal says which walls are near;
-// a single cell finds out for itself.
-template <class T, int Order, class Lanes = OneLane<T>, int WalledAxes = any_walls>
-struct MatrixRow {
+// The row of A at a site, and its product with u. `Reader` gives the stencil's values around the site.
+// A SIMD traversal says which walls are near; a single cell finds out for itself.
+template <class T, int Order, class Reader, int WalledAxes = any_walls>
+struct RowOf {
+  using Lanes = typename Reader::Lanes;
   using Value = typename Lanes::Value;
 
   const Operator<T>& matrix;
   Site site;
+  Reader reader;
 
   FVMG_INLINE Value read(Field<T> field) const { return Lanes::load(site.in(field)); }
   FVMG_INLINE Value mass() const { return matrix.mass ? read(matrix.mass) : Value(0); }
+  FVMG_INLINE auto u() const {
+    return [this](Index3 step) FVMG_FLAT { return reader.u(site, step); };
+  }
   FVMG_INLINE auto beta() const {
-    return [this](int axis, Index3 step) FVMG_FLAT { return Around<Lanes, T>{matrix.beta(axis), site}(step); };
+    return [this](int axis, Index3 step) FVMG_FLAT { return reader.beta(matrix, site, axis, step); };
   }
 
-  FVMG_INLINE Value times(Field<T> u) const {
-    return matrix.apply(read(u), net_flux<Order, T>(Around<Lanes, T>{u, site}, beta()), mass());
+  FVMG_INLINE Value product() const {
+    const Value flux = net_flux<Order, T>(u(), beta());
+    return matrix.apply(u()(here), flux, mass());
   }
-  FVMG_INLINE Value residual(Field<T> u, Field<T> f) const { return read(f) - times(u); }
-  FVMG_INLINE Value diagonal() const {
-    Value weight = centre_weight<Order, T>(beta());
+  FVMG_INLINE Value residual(Field<T> f) const { return read(f) - product(); }
+  // (f - A u) / D, or over `divisor` if that is a field.
+  FVMG_INLINE Value correction(Field<T> f, Field<T> divisor = {}) const {
+    const Value weight = own_weight(), flux = net_flux<Order, T>(u(), beta()), mass_here = mass();
+    return (read(f) - matrix.apply(u()(here), flux, mass_here)) /
+           (divisor ? read(divisor) : matrix.diagonal(weight, mass_here));
+  }
+  FVMG_INLINE Value diagonal() const { return matrix.diagonal(own_weight(), mass()); }
+
+  FVMG_INLINE Value own_weight() const {
+    const Value weight = centre_weight<Order, T>(beta());
     if constexpr (Lanes::count == 1) {
-      weight += matrix.template wall_weight<Order>(site.cell, beta());
+      return weight + matrix.template wall_weight<Order>(site.cell, beta());
     } else if constexpr (WalledAxes != no_walls) {
-      weight += matrix.template wall_weight<Order, WalledAxes, Lanes>(site.cell, beta());
+      return weight + matrix.template wall_weight<Order, WalledAxes, Lanes>(site.cell, beta());
+    } else {
+      return weight;
     }
-    return matrix.diagonal(weight, mass());
   }
 };
+
+// Reads one cell's stencil straight from the fields.
+template <class T>
+struct FieldReader {
+  using Lanes = OneLane<T>;
+
+  Field<T> field;  // u
+
+  FVMG_INLINE T u(const Site& site, Index3 step) const { return *site.moved(step).in(field); }
+  FVMG_INLINE T beta(const Operator<T>& matrix, const Site& site, int axis, Index3 step) const {
+    return *site.moved(step).in(matrix.beta(axis));
+  }
+};
+
+template <class T, int Order>
+using MatrixRow = RowOf<T, Order, FieldReader<T>>;
 
 }  // namespace fvmg

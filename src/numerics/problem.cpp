@@ -24,7 +24,8 @@ class Tabulator {
   Tabulator& add(double weight, const Factor& factor, int special_axis = -1, const Factor& special = {}) {
     for (int axis = 0; axis < 3; ++axis) {
       for (int index = 0; index < table_.pitch; ++index) {
-        const double value = (axis == special_axis ? special : factor)(axis, (index - Separable::margin) * h_);
+        const double value =
+            (axis == special_axis ? special : factor)(axis, (index - Separable::margin) * h_);
         table_.factors.push_back(axis == 0 ? weight * value : value);
       }
     }
@@ -142,7 +143,8 @@ SeparableTable tabulate_exact_solution(const Domain& domain) {
 
 SeparableTable tabulate_wall_polynomial(const Domain& domain, int degree) {
   const Factor polynomial = [&](int axis, double x) {
-    return wall_polynomial(domain.boundary[axis][0], domain.boundary[axis][1], degree, x / length(domain, axis));
+    return wall_polynomial(domain.boundary[axis][0], domain.boundary[axis][1], degree,
+                           x / length(domain, axis));
   };
   return Tabulator(domain).add(1, averaged(spacing(domain), polynomial)).table();
 }

@@ -40,9 +40,7 @@ FVMG_INLINE auto net_flux(const U& u, const Beta& beta) {
       flux = face(beta, d, 1) * rise + face(beta, d, -1) * fall;
     } else {
       const auto twisted = [&](int t) FVMG_FLAT {
-        const auto twist = [&](Index3 at) FVMG_FLAT {
-          return u(at + along(t)) - u(at - along(t));
-        };
+        const auto twist = [&](Index3 at) FVMG_FLAT { return u(at + along(t)) - u(at - along(t)); };
         return slope(beta, d, 1, t) * (twist(n) - twist(here)) +
                slope(beta, d, -1, t) * (twist(-1 * n) - twist(here));
       };
@@ -69,7 +67,8 @@ FVMG_INLINE auto axis_beta(const Beta& beta, int d) {
   AxisBeta<decltype(beta(0, here))> axis{face(beta, d, -1), face(beta, d, 1), 0};
   if constexpr (Order == 4) {
     const int p = (d + 1) % 3, q = (d + 2) % 3;
-    axis.tilt = (slope(beta, p, -1, d) + slope(beta, p, 1, d)) + (slope(beta, q, -1, d) + slope(beta, q, 1, d));
+    axis.tilt =
+        (slope(beta, p, -1, d) + slope(beta, p, 1, d)) + (slope(beta, q, -1, d) + slope(beta, q, 1, d));
   }
   return axis;
 }
@@ -81,7 +80,8 @@ FVMG_INLINE Value centre_weight(AxisBeta<Value> i, AxisBeta<Value> j, AxisBeta<V
 
 template <int Order, class T, class Beta>
 FVMG_INLINE auto centre_weight(const Beta& beta) {
-  return centre_weight<Order, T>(axis_beta<Order>(beta, 0), axis_beta<Order>(beta, 1), axis_beta<Order>(beta, 2));
+  return centre_weight<Order, T>(axis_beta<Order>(beta, 0), axis_beta<Order>(beta, 1),
+                                 axis_beta<Order>(beta, 2));
 }
 
 // Of the cell at s along the axis: these six are the only neighbours of the other colour.
@@ -103,7 +103,8 @@ FVMG_INLINE auto edge_weight(const Beta& beta, int d, int s, int t, int r) {
   return T(r / 48.0) * slope(beta, d, s, t) + T(s / 48.0) * slope(beta, t, r, d);
 }
 
-// Calls visit(step, weight) for each neighbour along the first `Axes` axes, and each edge between two of them.
+// Calls visit(step, weight) for each neighbour along the first `Axes` axes, and each edge between two of
+// them.
 template <int Order, class T, int Axes = 3, class Beta, class Visit>
 FVMG_INLINE void for_each_neighbour(const Beta& beta, Visit visit) {
   FVMG_UNROLL

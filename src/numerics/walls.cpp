@@ -10,12 +10,12 @@ namespace {
 using Formula = WallFormula<double>;
 
 // Each fits a polynomial to the cell averages and the wall's condition, and averages it over the ghosts.
-constexpr Formula dirichlet_quartic{{{-77.0 / 12, 43.0 / 12, -17.0 / 12, 3.0 / 12},
-                                     {-505.0 / 12, 335.0 / 12, -145.0 / 12, 27.0 / 12}}};
+constexpr Formula dirichlet_quartic{
+    {{-77.0 / 12, 43.0 / 12, -17.0 / 12, 3.0 / 12}, {-505.0 / 12, 335.0 / 12, -145.0 / 12, 27.0 / 12}}};
 constexpr Formula dirichlet_quadratic{{{-5.0 / 2, 1.0 / 2}, {}}};
 constexpr Formula dirichlet_linear{{{-1}, {}}};
-constexpr Formula neumann_quartic{{{5.0 / 10, 9.0 / 10, -5.0 / 10, 1.0 / 10},
-                                   {-75.0 / 10, 145.0 / 10, -75.0 / 10, 15.0 / 10}}};
+constexpr Formula neumann_quartic{
+    {{5.0 / 10, 9.0 / 10, -5.0 / 10, 1.0 / 10}, {-75.0 / 10, 145.0 / 10, -75.0 / 10, 15.0 / 10}}};
 constexpr Formula neumann_quadratic{{{1}, {0, 1}}};
 constexpr Formula neumann_constant{{{1}, {1}}};
 
@@ -43,7 +43,8 @@ std::array<WallFormula<T>, 6> wall_formulas(const Domain& domain, int degree) {
   std::array<WallFormula<T>, 6> formulas{};
   for (int wall = 0; wall < 6; ++wall) {
     const Formula& exact = formula_for(domain.boundary[wall / 2][wall % 2], degree, domain.n[wall / 2]);
-    for (int ghost = 0; ghost < 2; ++ghost) std::ranges::copy(exact.weight[ghost], formulas[wall].weight[ghost]);
+    for (int ghost = 0; ghost < 2; ++ghost)
+      std::ranges::copy(exact.weight[ghost], formulas[wall].weight[ghost]);
   }
   return formulas;
 }
@@ -51,7 +52,8 @@ std::array<WallFormula<T>, 6> wall_formulas(const Domain& domain, int degree) {
 template <class T>
 ShareTable<T> tabulate_shares(const Domain& domain, int order) {
   const int reach = order / 2;
-  ShareTable<T> table{{}, std::max({domain.n.i, domain.n.j, domain.n.k}) / 2 + 2 * Shares<T>::margin + 1,
+  ShareTable<T> table{{},
+                      std::max({domain.n.i, domain.n.j, domain.n.k}) / 2 + 2 * Shares<T>::margin + 1,
                       clear_of_walls(domain, reach)};
   table.values.resize(std::size_t{3} * 5 * 2 * table.pitch);
   const Shares<T> shares{nullptr, table.pitch};
@@ -59,7 +61,8 @@ ShareTable<T> tabulate_shares(const Domain& domain, int order) {
     if (domain.n[axis] <= reach) table.regular = table.regular.with(axis, 0, 0);
     for (int index = 0; index < domain.n[axis]; ++index) {
       for (int step = -reach; step <= reach; ++step) {
-        table.values[shares.position(axis, step, index)] = static_cast<T>(share(domain, order, axis, index, step));
+        table.values[shares.position(axis, step, index)] =
+            static_cast<T>(share(domain, order, axis, index, step));
       }
     }
   }

@@ -9,8 +9,8 @@ namespace {
 constexpr double least_positive = std::numeric_limits<double>::min();
 
 // Refuses on all ranks if any holds a value below `least`, or one that is not finite.
-void require_at_least(Level<double>& level, Field<double> x, Index3 faces, double least, const Communicator& ranks,
-                      const std::string& otherwise) {
+void require_at_least(Level<double>& level, Field<double> x, Index3 faces, double least,
+                      const Communicator& ranks, const std::string& otherwise) {
   level.run(AnyOutOfRange{{level.view.boxes, faces}, x, least});
   if (ranks.max(level.reduced_here(Slot::scratch)) != 0) throw InputError(otherwise);
 }
@@ -32,7 +32,8 @@ void fill_coefficient_ghosts(Level<double>& level) {
   const FillWalls<double> walls = level.walls({});
   for (int axis = 0; axis < 3; ++axis) {
     level.exchange_deep(matrix.beta(axis));
-    if (level.order == 4) level.run(ExtrapolateBeta{walls.parts, matrix.beta(axis), axis, walls.n, walls.inside});
+    if (level.order == 4)
+      level.run(ExtrapolateBeta{walls.parts, matrix.beta(axis), axis, walls.n, walls.inside});
   }
   if (matrix.mass) level.exchange(matrix.mass);
 }
@@ -49,8 +50,10 @@ void require_positive_diagonal(Level<double>& level, const Communicator& ranks) 
 void bound_spectrum(Level<double>& level) {
   const FillWalls<double> walls = level.walls({});
   level.spectral_bound = with_order(level.order, [&](auto Order) {
-    return level.reduce(BoundSpectrum<Order()>{
-        {level.view.boxes, {}}, level.view.matrix, {walls.formulas, walls.n, walls.inside}, level.l1_divisor});
+    return level.reduce(BoundSpectrum<Order()>{{level.view.boxes, {}},
+                                               level.view.matrix,
+                                               {walls.formulas, walls.n, walls.inside},
+                                               level.l1_divisor});
   });
 }
 

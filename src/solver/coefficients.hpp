@@ -14,7 +14,9 @@ void build_matrices(Cycles& cycles, const Communicator& ranks);
 class LevelFunction {
  public:
   LevelFunction(Level<double>& level, const SeparableTable& table)
-      : level_(level), factors_(level.backend, table.factors), function_{factors_.data(), table.terms, table.pitch} {}
+      : level_(level),
+        factors_(level.backend, table.factors),
+        function_{factors_.data(), table.terms, table.pitch} {}
 
   // With `faces` = along(d), on the faces normal to axis d.
   void sample_into(Field<double> out, Index3 faces = {}) const {

@@ -68,7 +68,8 @@ void Cycles::measure_residual(int depth, Field<double> out, bool to_improve) {
   if (level.plan.bottom) level.run(level.walls(level.u));
   level.exchange(level.u);
   with_order(level.order, [&](auto Order) {
-    level.run(Residual<double, Order()>{{level.view.boxes}, level.view.matrix, level.u, level.f, out, rounded_out});
+    level.run(
+        Residual<double, Order()>{{level.view.boxes}, level.view.matrix, level.u, level.f, out, rounded_out});
   });
 }
 

@@ -39,8 +39,8 @@ class Monitor {
   bool stagnant() const {
     const std::size_t patience = method_.krylov == Krylov::none ? 4 : 12;
     const std::span<const double> history = result.history;
-    return history.size() > patience &&
-           std::ranges::min(history.last(patience)) > 0.9 * std::ranges::min(history.first(history.size() - patience));
+    return history.size() > patience && std::ranges::min(history.last(patience)) >
+                                            0.9 * std::ranges::min(history.first(history.size() - patience));
   }
 
   const Method& method_;
@@ -67,7 +67,11 @@ template <class Space>
 class Iteration {
  public:
   Iteration(Preconditioned<Space> space, KrylovVectors<Field<double>>& vectors)
-      : space_(space), cycles_(space.cycles), level_(space.team), vectors_(vectors), monitor_(cycles_.method) {}
+      : space_(space),
+        cycles_(space.cycles),
+        level_(space.team),
+        vectors_(vectors),
+        monitor_(cycles_.method) {}
 
   Result stationary() {
     const bool f_cycles = cycles_.method.cycle == Cycle::f;

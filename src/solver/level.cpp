@@ -19,7 +19,8 @@ Route ghost_route(const LevelPlan& plan, int order, bool fused) {
 
 }  // namespace
 
-Cover::Cover(Backend& backend, const Layout& layout, const std::vector<Patch>& boxes) : whole(backend, boxes) {
+Cover::Cover(Backend& backend, const Layout& layout, const std::vector<Patch>& boxes)
+    : whole(backend, boxes) {
   const OverlapSplit split = layout.split_for_overlap(boxes);
   inner = {backend, split.inner};
   outer = split.inner.empty() ? whole : PartTable<Patch>(backend, split.outer);
@@ -43,12 +44,14 @@ Level<T>::Level(const Settings& settings, const LevelPlan& plan, const Machine& 
       quadratic_(upload_formulas<T>(backend, layout.domain(), 2)),
       quartic_(upload_formulas<T>(backend, layout.domain(), 4)),
       exchange_(ghost_route(plan, order, false), plan.padding, backend, backend, network) {
-  if (plan.fused) deep_exchange_.emplace(ghost_route(plan, order, true), plan.padding, backend, backend, network);
+  if (plan.fused)
+    deep_exchange_.emplace(ghost_route(plan, order, true), plan.padding, backend, backend, network);
   view.boxes = cover.whole.parts();
   view.cells = static_cast<double>(layout.domain().n.product());
 
   Operator<T>& matrix = view.matrix;
-  for (Field<T>* field : {&u, &spare, &f, &matrix.beta_i, &matrix.beta_j, &matrix.beta_k}) *field = new_field();
+  for (Field<T>* field : {&u, &spare, &f, &matrix.beta_i, &matrix.beta_j, &matrix.beta_k})
+    *field = new_field();
   if (settings.equation.a != 0) matrix.mass = new_field();
   if (settings.method.smoother == Smoother::l1_jacobi) l1_divisor = new_field();
   if (plan.bottom) bottom_vectors = new_vectors(6);
@@ -63,7 +66,9 @@ Level<T>::Level(const Settings& settings, const LevelPlan& plan, const Machine& 
 // Filling it now puts each page near the thread that will use it.
 template <class T>
 Field<T> Level<T>::new_field() {
-  const auto new_colour = [&] { return arrays_.emplace_back(backend, layout.colour_size() + skew_).data() + skew_; };
+  const auto new_colour = [&] {
+    return arrays_.emplace_back(backend, layout.colour_size() + skew_).data() + skew_;
+  };
   const Field<T> field{new_colour(), new_colour()};
   fill(field, 0);
   return field;
@@ -88,7 +93,7 @@ FillWalls<T> Level<T>::walls(Field<T> x) const {
 template <class T>
 FillWalls<T> Level<T>::interpolation_walls(Field<T> x, int degree) const {
   const Domain& domain = layout.domain();
-  return {wall_faces_.parts(), view.boxes,  x,   (degree == 4 ? quartic_ : quadratic_).data(), domain.n,
+  return {wall_faces_.parts(),       view.boxes, x,   (degree == 4 ? quartic_ : quadratic_).data(), domain.n,
           clear_of_walls(domain, 0), degree / 2, true};
 }
 

@@ -91,7 +91,8 @@ class Level {
   template <class Op>
   double reduce(const Op& operation) {
     run(operation);
-    return std::is_same_v<ResultOf<Op>, Sum> ? ranks_.sum(reduced_here(operation.slot)) : largest(operation.slot);
+    return std::is_same_v<ResultOf<Op>, Sum> ? ranks_.sum(reduced_here(operation.slot))
+                                             : largest(operation.slot);
   }
   // Calls work(space) with this level's fields as a VectorSpace.
   template <class Work>

@@ -14,7 +14,8 @@ constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
 std::vector<LevelPlan> plan_that_fits(const Settings& settings, const Machine& machine) {
   std::vector<LevelPlan> plan = plan_levels(settings, machine.ranks.size(), machine.device != nullptr);
-  const std::string shortfall = memory_shortfall(machine, memory_needed(settings, plan, machine.ranks.rank()));
+  const std::string shortfall =
+      memory_shortfall(machine, memory_needed(settings, plan, machine.ranks.rank()));
   if (!shortfall.empty()) throw InputError(shortfall);
   return plan;
 }
@@ -81,7 +82,8 @@ struct Multigrid::State {
       const std::size_t bytes = half.size() * sizeof(double);
       if (from != nullptr) mover.copy(buffer, from + done, bytes);
       mover.wait();
-      finest.run(CopyDense{{finest.view.boxes, faces}, field, half, from != nullptr ? buffer : nullptr, buffer});
+      finest.run(
+          CopyDense{{finest.view.boxes, faces}, field, half, from != nullptr ? buffer : nullptr, buffer});
       if (to != nullptr) mover.copy(to + done, buffer, bytes);
       mover.wait();
       done += half.size();
@@ -110,7 +112,8 @@ Box Multigrid::local_cells() const { return state_->level(0).layout.block(); }
 void Multigrid::set_coefficients(std::array<const double*, 3> beta, const double* alpha) {
   Level<double>& finest = state_->level(0);
   const Operator<double>& matrix = finest.view.matrix;
-  for (int axis = 0; axis < 3; ++axis) state_->copy_dense(matrix.beta(axis), along(axis), beta[axis], nullptr);
+  for (int axis = 0; axis < 3; ++axis)
+    state_->copy_dense(matrix.beta(axis), along(axis), beta[axis], nullptr);
   if (matrix.mass) {
     state_->copy_dense(matrix.mass, {}, alpha, nullptr);
     finest.run(Combine<double>{{finest.view.boxes}, matrix.mass, 0, {}, state_->settings.equation.a});
@@ -131,7 +134,8 @@ void Multigrid::set_problem(Problem problem) {
   const Domain& domain = state_->settings.domain;
   for (int axis = 0; axis < 3; ++axis) {
     if (problem == Problem::jump) {
-      finest.run(Sample<SphereFaces>{{finest.view.boxes, along(axis)}, matrix.beta(axis), {domain.n, spacing(domain), axis}});
+      finest.run(Sample<SphereFaces>{
+          {finest.view.boxes, along(axis)}, matrix.beta(axis), {domain.n, spacing(domain), axis}});
     } else {
       LevelFunction(finest, tabulate_beta(problem, domain, axis)).sample_into(matrix.beta(axis), along(axis));
     }
@@ -151,7 +155,8 @@ void Multigrid::accept_rhs() {
 
 void Multigrid::select_level(int depth) {
   State& state = *state_;
-  if (depth < 0 || depth > state.cycles.full.coarsest()) throw InputError("there is no level " + std::to_string(depth));
+  if (depth < 0 || depth > state.cycles.full.coarsest())
+    throw InputError("there is no level " + std::to_string(depth));
   for (int finer = 0; finer < depth; ++finer) {
     state.cycles.full.transfers[finer].restrict(state.level(finer).f, state.level(finer + 1).f);
   }
@@ -212,7 +217,8 @@ double Multigrid::ghost_error() {
 
 double Multigrid::exact_error() {
   Level<double>& level = state_->top();
-  return state_->machine.ranks.max(LevelFunction(level, tabulate_exact_solution(level.layout.domain())).distance_to(level.u));
+  return state_->machine.ranks.max(
+      LevelFunction(level, tabulate_exact_solution(level.layout.domain())).distance_to(level.u));
 }
 
 double Multigrid::richardson_error() {

@@ -14,7 +14,9 @@ constexpr std::int64_t least_cpu_share = 8192, least_gpu_share = 65536;
 // A smaller level has too few tiles to keep a GPU busy with the fused pass.
 constexpr std::int64_t least_fused_gpu_share = 1 << 21;
 
-bool can_halve(Index3 n, int narrowest) { return 2 * halved(n) == n && min(halved(n), uniform(narrowest)) == uniform(narrowest); }
+bool can_halve(Index3 n, int narrowest) {
+  return 2 * halved(n) == n && min(halved(n), uniform(narrowest)) == uniform(narrowest);
+}
 
 // The width of each level, finest first, with no limit on their number.
 std::vector<Index3> level_widths(const Settings& settings, Index3 n) {
@@ -40,7 +42,8 @@ std::string nearest_sizes(const Settings& settings) {
     for (int multiple = 2; multiple <= max_width; multiple *= 2) {
       Index3 n;
       for (int axis = 0; axis < 3; ++axis) {
-        n = n.with(axis, std::max(2, (settings.domain.n[axis] + (up ? multiple - 1 : 0)) / multiple) * multiple);
+        n = n.with(axis,
+                   std::max(2, (settings.domain.n[axis] + (up ? multiple - 1 : 0)) / multiple) * multiple);
       }
       if (!coarsens(settings, n)) continue;
       if (sizes != to_text(n)) sizes += (sizes.empty() ? "" : " and ") + to_text(n);
@@ -57,20 +60,23 @@ void require(bool condition, const std::string& otherwise) {
 void check_domain(const Settings& settings) {
   const Domain& domain = settings.domain;
   for (int axis = 0; axis < 3; ++axis) {
-    require(2 <= domain.n[axis] && domain.n[axis] <= max_width,
-            "n must be from 2 to " + std::to_string(max_width) + " along each axis, not " + to_text(domain.n));
+    require(
+        2 <= domain.n[axis] && domain.n[axis] <= max_width,
+        "n must be from 2 to " + std::to_string(max_width) + " along each axis, not " + to_text(domain.n));
     require(domain.periodic(axis) == (domain.boundary[axis][1] == Boundary::periodic),
             "a periodic boundary must be periodic on both faces of its axis");
   }
   if (coarsens(settings, domain.n)) return;
-  throw InputError("n = " + to_text(domain.n) + " only coarsens to " + to_text(level_widths(settings, domain.n).back()) +
+  throw InputError("n = " + to_text(domain.n) + " only coarsens to " +
+                   to_text(level_widths(settings, domain.n).back()) +
                    ", and the coarsest level may have at most " + std::to_string(max_bottom_cells) +
                    " cells; the nearest sizes that work are " + nearest_sizes(settings));
 }
 
 void check_method(const Method& method) {
   require(method.order == 2 || method.order == 4, "order must be 2 or 4");
-  require(1 <= method.sweeps && method.sweeps <= max_sweeps, "sweeps must be from 1 to " + std::to_string(max_sweeps));
+  require(1 <= method.sweeps && method.sweeps <= max_sweeps,
+          "sweeps must be from 1 to " + std::to_string(max_sweeps));
   require(method.levels.value_or(1) >= 1, "levels must be at least 1");
   require(method.cycles >= 1, "cycles must be at least 1");
   require(method.max_iterations >= 1, "max-iterations must be at least 1");
@@ -89,7 +95,8 @@ Decomposition decompose(const Settings& settings, const Domain& domain, const Le
   const std::int64_t worthwhile = domain.n.product() / (finer.on_gpu ? least_gpu_share : least_cpu_share);
   const int ranks = static_cast<int>(std::clamp<std::int64_t>(worthwhile, 1, finer.decomposition.ranks()));
   const Decomposition kept = finer.decomposition.coarsened(settings.execution.box);
-  return kept.ranks() == ranks && kept.well_shaped() ? kept : Decomposition(domain, ranks, settings.execution.box);
+  return kept.ranks() == ranks && kept.well_shaped() ? kept
+                                                     : Decomposition(domain, ranks, settings.execution.box);
 }
 
 }  // namespace
@@ -104,8 +111,10 @@ void check_settings(const Settings& settings) {
   check_method(settings.method);
   check_domain(settings);
   const auto [a, b] = settings.equation;
-  require(std::isfinite(a) && a >= 0 && std::isfinite(b) && b > 0, "the equation needs a finite a >= 0 and b > 0");
-  require(settings.execution.box.value_or(min_box) >= min_box, "box must be at least " + std::to_string(min_box));
+  require(std::isfinite(a) && a >= 0 && std::isfinite(b) && b > 0,
+          "the equation needs a finite a >= 0 and b > 0");
+  require(settings.execution.box.value_or(min_box) >= min_box,
+          "box must be at least " + std::to_string(min_box));
   require(settings.execution.cpu_threshold >= 0, "cpu-threshold must not be negative");
 }
 
@@ -123,14 +132,16 @@ std::vector<LevelPlan> plan_levels(const Settings& settings, int ranks, bool gpu
   for (std::size_t depth = 0; depth < count; ++depth) {
     const Domain domain{widths[depth], settings.domain.boundary};
     const bool bottom = depth + 1 == count && !smoother_alone;
-    const Decomposition decomposition = bottom && domain.n.product() <= max_bottom_cells ? Decomposition(domain, 1, {})
+    const Decomposition decomposition = bottom && domain.n.product() <= max_bottom_cells
+                                            ? Decomposition(domain, 1, {})
                                         : depth == 0 ? Decomposition(domain, ranks, execution.box)
                                                      : decompose(settings, domain, levels.back());
     const std::int64_t share = domain.n.product() / decomposition.ranks();
     gpu = gpu && share > execution.cpu_threshold;
     const bool fusing_pays = !gpu || share >= least_fused_gpu_share || !execution.tile.empty();
     const bool fits_tiles = !gpu || domain.n.i >= narrowest_tiled_level;
-    const bool fused = !bottom && method.smoother == Smoother::gsrb && execution.kernels == Kernels::tuned && fusing_pays && fits_tiles;
+    const bool fused = !bottom && method.smoother == Smoother::gsrb && execution.kernels == Kernels::tuned &&
+                       fusing_pays && fits_tiles;
     levels.push_back({decomposition, gpu, bottom, fused, padding});
   }
   return levels;
@@ -145,17 +156,20 @@ Bytes memory_needed(const Settings& settings, const std::vector<LevelPlan>& leve
   const Method& method = settings.method;
   const std::size_t value_bytes = sizeof(double) + (method.precision == Precision::mixed ? sizeof(float) : 0);
   // u, its spare, f and three betas
-  const int fields = 6 + (settings.equation.a != 0 ? 1 : 0) + (method.smoother == Smoother::l1_jacobi ? 1 : 0);
+  const int fields =
+      6 + (settings.equation.a != 0 ? 1 : 0) + (method.smoother == Smoother::l1_jacobi ? 1 : 0);
   Bytes bytes;
   for (std::size_t depth = 0; depth < levels.size(); ++depth) {
     const LevelPlan& level = levels[depth];
     const Layout layout(level.decomposition, rank, level.padding);
     const std::size_t values = 2 * layout.colour_size();
-    std::size_t total = values * ((fields + (level.bottom ? 6 : 0)) * value_bytes + outer_vector_count(method) * sizeof(double));
+    std::size_t total = values * ((fields + (level.bottom ? 6 : 0)) * value_bytes +
+                                  outer_vector_count(method) * sizeof(double));
     // The rest are upper estimates: tables of copies, a staged coarse level, and message buffers.
     total += layout.boxes().count() * 64 * sizeof(Copy) * value_bytes / sizeof(double);
     const bool alone = level.decomposition.ranks() == 1;
-    const bool staged = depth + 1 < levels.size() && (!alone || settings.execution.box || level.on_gpu != levels[depth + 1].on_gpu);
+    const bool staged = depth + 1 < levels.size() &&
+                        (!alone || settings.execution.box || level.on_gpu != levels[depth + 1].on_gpu);
     const std::size_t surface = alone ? 0 : layout.block().grown(ghost_depth).size() - layout.block().size();
     const std::size_t buffers = (4 * surface + (staged ? layout.block().size() / 2 : 0)) * value_bytes;
     (level.on_gpu ? bytes.device : bytes.host) += total + buffers;
@@ -168,7 +182,8 @@ LevelSummary summarise(const Settings& settings, const LevelPlan& level) {
   const Decomposition& blocks = level.decomposition;
   const int order = settings.method.order;
   const Route route{blocks, blocks, exchange_depth(order, level.fused), order / 2};
-  const std::int64_t value_bytes = settings.method.precision == Precision::mixed ? sizeof(float) : sizeof(double);
+  const std::int64_t value_bytes =
+      settings.method.precision == Precision::mixed ? sizeof(float) : sizeof(double);
   LevelSummary summary{blocks.domain().n, level.on_gpu, 0, blocks.ranks(), blocks.imbalance()};
   for (int rank = 0; rank < blocks.ranks(); ++rank) {
     summary.boxes += blocks.boxes(rank).count();

@@ -19,8 +19,8 @@ struct LevelPlan {
   Decomposition decomposition;
   bool on_gpu = false;
   bool bottom = false;  // solved by BiCGStab, and not smoothed
-  bool fused = false;  // red and black sweeps share one pass, and one deeper exchange
-  RowPadding padding;  // the same on every level
+  bool fused = false;   // red and black sweeps share one pass, and one deeper exchange
+  RowPadding padding;   // the same on every level
 };
 
 // Throws InputError, naming the cause, if no solver can be built for `settings`.

@@ -10,9 +10,16 @@ namespace {
 template <class T, class Op>
 void run_sweep(Level<T>& level, Op sweep, Field<T> result, bool fused = false) {
   level.with_ghosts(level.cover, fused, [&](const Parts<Patch>& parts, bool last) {
-    static_cast<Smoothing<T>&>(sweep) = {{parts},     level.view.matrix,   level.u,
-                                         level.f,     level.spare,         level.walls(result),
-                                         level.cover.inner.parts(), last, level.wall_rows.parts(), level.wall_row_faces.parts()};
+    static_cast<Smoothing<T>&>(sweep) = {{parts},
+                                         level.view.matrix,
+                                         level.u,
+                                         level.f,
+                                         level.spare,
+                                         level.walls(result),
+                                         level.cover.inner.parts(),
+                                         last,
+                                         level.wall_rows.parts(),
+                                         level.wall_row_faces.parts()};
     level.run(sweep);
   });
 }
@@ -36,7 +43,8 @@ void gsrb(Level<T>& level, int sweeps) {
 // u += step z + momentum (u - the u before it)
 template <class T, int Order>
 void relax(Level<T>& level, double step, double momentum = 0) {
-  run_sweep(level, Relax<T, Order>{{}, static_cast<T>(step), static_cast<T>(momentum), level.l1_divisor}, level.spare);
+  run_sweep(level, Relax<T, Order>{{}, static_cast<T>(step), static_cast<T>(momentum), level.l1_divisor},
+            level.spare);
   std::swap(level.u, level.spare);
 }
 

@@ -34,8 +34,8 @@ struct Solver::State {
 };
 
 Solver::Solver(const Settings& settings, std::optional<int> mpi_communicator)
-    : state_(std::make_unique<State>(settings, mpi_communicator ? Communicator::from_handle(*mpi_communicator)
-                                                                 : Communicator())) {}
+    : state_(std::make_unique<State>(
+          settings, mpi_communicator ? Communicator::from_handle(*mpi_communicator) : Communicator())) {}
 Solver::Solver(Solver&&) noexcept = default;
 Solver& Solver::operator=(Solver&&) noexcept = default;
 Solver::~Solver() = default;

@@ -10,9 +10,10 @@ Transfer<T>::Staging::Staging(Level<T>& fine, Level<T>& coarse, const Decomposit
     : layout(blocks, fine.network.ranks.rank(), fine.plan.padding),
       reds(fine.backend, layout.colour_size()),
       blacks(fine.backend, layout.colour_size()),
-      down({blocks, coarse.plan.decomposition, 0, 1}, fine.plan.padding, fine.backend, coarse.backend, fine.network),
-      up({coarse.plan.decomposition, blocks, fine.order / 2, fine.order / 2}, fine.plan.padding, coarse.backend,
-         fine.backend, fine.network) {}
+      down({blocks, coarse.plan.decomposition, 0, 1}, fine.plan.padding, fine.backend, coarse.backend,
+           fine.network),
+      up({coarse.plan.decomposition, blocks, fine.order / 2, fine.order / 2}, fine.plan.padding,
+         coarse.backend, fine.backend, fine.network) {}
 
 template <class T>
 Transfer<T>::Transfer(Level<T>& fine, Level<T>& coarse) : fine_(fine), coarse_(coarse) {
@@ -20,7 +21,8 @@ Transfer<T>::Transfer(Level<T>& fine, Level<T>& coarse) : fine_(fine), coarse_(c
   const bool direct = &fine.backend == &coarse.backend && blocks.same_blocks(coarse.plan.decomposition) &&
                       fine.network.ranks.max(fine.layout.nests_in(coarse.layout) ? 0 : 1) == 0;
   if (!direct) staging_.emplace(fine, coarse, blocks);
-  cover_ = Cover(fine.backend, fine.layout, fine.layout.patches_over(direct ? coarse.layout : staging_->layout));
+  cover_ =
+      Cover(fine.backend, fine.layout, fine.layout.patches_over(direct ? coarse.layout : staging_->layout));
 }
 
 template <class T>
@@ -58,7 +60,8 @@ void Transfer<T>::interpolate(bool add) {
   }
   // Long runs save arithmetic, but a small level needs all its cells side by side to fill a GPU.
   const int run = static_cast<int>(std::clamp<std::int64_t>(fine_.layout.block().size() >> 20, 1, 8));
-  fine_.run(Interpolate<T, Degree>{{cover_.whole.parts()}, staging_ ? staging_->field() : coarse_.u, fine_.u, add, run});
+  fine_.run(Interpolate<T, Degree>{
+      {cover_.whole.parts()}, staging_ ? staging_->field() : coarse_.u, fine_.u, add, run});
   fine_.run(fine_.walls(fine_.u));
 }
 
@@ -75,7 +78,9 @@ void Transfer<double>::interpolate_solution() {
 template <>
 void Transfer<double>::restrict_beta(int axis) {
   send_down(coarse_.view.matrix.beta(axis), [&](Field<double> under) {
-    fine_.run(RestrictFaces{{cover_.whole.parts(), along(axis)}, fine_.view.matrix.beta(axis), under,
+    fine_.run(RestrictFaces{{cover_.whole.parts(), along(axis)},
+                            fine_.view.matrix.beta(axis),
+                            under,
                             coarse_.layout.domain().n[axis]});
   });
 }

@@ -54,8 +54,9 @@ struct FillWalls {
   template <class Value>
   FVMG_INLINE T across(Index3 cell, int axis, Value value) const {
     const int side = cell[axis] < 0 ? 0 : 1;
-    return formulas[2 * axis + side].ghost(
-        beyond(cell, axis) == 2 ? 1 : 0, [&](int tap) FVMG_FLAT { return value(tapped(cell, axis, side, tap)); });
+    return formulas[2 * axis + side].ghost(beyond(cell, axis) == 2 ? 1 : 0, [&](int tap) FVMG_FLAT {
+      return value(tapped(cell, axis, side, tap));
+    });
   }
 
   FVMG_INLINE static Box range(const WallFace& face) { return face.cells; }

@@ -17,7 +17,7 @@ struct Residual : OverPairs {
 
   template <class Row>
   FVMG_INLINE auto value(const Row& row) const {
-    const auto product = row.times(u);
+    const auto product = row.product();
     return f ? row.read(f) - product : product;
   }
   FVMG_INLINE void store(const Site& site, T value) const {
@@ -25,12 +25,13 @@ struct Residual : OverPairs {
     if (rounded_out) *site.in(rounded_out) = static_cast<float>(value);
   }
   FVMG_INLINE Largest operator()(const Patch& patch, Index3 pair) const {
-    const MatrixRow<T, Order> even{matrix, Site::in_pair(patch.place, pair, 0)};
-    const MatrixRow<T, Order> odd{matrix, Site::in_pair(patch.place, pair, 1)};
+    const MatrixRow<T, Order> even{matrix, Site::in_pair(patch.place, pair, 0), {u}};
+    const MatrixRow<T, Order> odd{matrix, Site::in_pair(patch.place, pair, 1), {u}};
     const T first = value(even), second = value(odd);
     store(even.site, first);
     store(odd.site, second);
-    return reduce_pair(patch, pair, [&](const Site& site) FVMG_FLAT { return Largest::of(site.odd ? second : first); });
+    return reduce_pair(patch, pair,
+                       [&](const Site& site) FVMG_FLAT { return Largest::of(site.odd ? second : first); });
   }
   bool operator==(const Residual&) const = default;
 };
@@ -43,7 +44,7 @@ struct RestrictResidual : OverCoarseCells {
 
   FVMG_INLINE void operator()(const Patch& patch, Index3 cell) const {
     patch.coarse.at(coarse_f, cell) = mean_of_children(patch, cell, [&](const Site& child) FVMG_FLAT {
-      return MatrixRow<T, Order>{matrix, child}.residual(u, f);
+      return MatrixRow<T, Order>{matrix, child, {u}}.residual(f);
     });
   }
   bool operator==(const RestrictResidual&) const = default;
@@ -57,7 +58,7 @@ struct DivideByDiagonal : OverPairs {
 
   FVMG_INLINE static Box range(const Patch& patch) { return patch.cells; }
   FVMG_INLINE void operator()(const Patch& patch, Index3 cell) const {
-    const MatrixRow<T, Order> row{matrix, Site::at(patch.place, cell)};
+    const MatrixRow<T, Order> row{matrix, Site::at(patch.place, cell), {}};
     *row.site.in(out) = row.read(x) / row.diagonal();
   }
   bool operator==(const DivideByDiagonal&) const = default;

@@ -24,7 +24,9 @@ struct Sample : OverCells {
   Field<double> out;
   Function function;
 
-  FVMG_INLINE void operator()(const Patch& patch, Index3 cell) const { patch.place.at(out, cell) = function(cell); }
+  FVMG_INLINE void operator()(const Patch& patch, Index3 cell) const {
+    patch.place.at(out, cell) = function(cell);
+  }
   bool operator==(const Sample&) const = default;
 };
 
@@ -109,8 +111,9 @@ struct BoundSpectrum : OverCells {
   Slot slot = Slot::scratch;
 
   FVMG_INLINE Largest operator()(const Patch& patch, Index3 cell) const {
-    const MatrixRow<double, Order> row{matrix, Site::at(patch.place, cell)};
-    const double diagonal = row.diagonal(), others = matrix.scale * off_diagonal_sum<Order>(cell, row.beta(), walls);
+    const MatrixRow<double, Order> row{matrix, Site::at(patch.place, cell), {}};
+    const double diagonal = row.diagonal(),
+                 others = matrix.scale * off_diagonal_sum<Order>(cell, row.beta(), walls);
     if (l1_divisor) *row.site.in(l1_divisor) = diagonal >= 1.5 * others ? diagonal : diagonal + others / 2;
     return Largest::of(1 + others / diagonal);
   }

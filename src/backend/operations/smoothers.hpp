@@ -33,11 +33,11 @@ struct Sweep : Smoothing<T> {
 
   template <class Row>
   FVMG_INLINE auto update(const Row& row) const {
-    return row.read(this->u) + row.residual(this->u, this->f) / row.diagonal();
+    return row.u()(here) + row.correction(this->f);
   }
   FVMG_INLINE void operator()(const Patch& patch, Index3 pair) const {
     const Site site = Site::of_colour(patch.place, pair, colour);
-    *site.in(this->out) = update(MatrixRow<T, Order>{this->matrix, site});
+    *site.in(this->out) = update(MatrixRow<T, Order>{this->matrix, site, {this->u}});
   }
   bool operator==(const Sweep&) const = default;
 };
@@ -55,13 +55,12 @@ struct Relax : Smoothing<T> {
   }
   template <class Row>
   FVMG_INLINE auto update(const Row& row) const {
-    const auto now = row.read(this->u);
-    return blend(now, momentum != 0 ? row.read(this->out) : now,
-                 row.residual(this->u, this->f) / (divisor ? row.read(divisor) : row.diagonal()));
+    const auto now = row.u()(here), correction = row.correction(this->f, divisor);
+    return blend(now, momentum != 0 ? row.read(this->out) : now, correction);
   }
   FVMG_INLINE void operator()(const Patch& patch, Index3 pair) const {
-    const MatrixRow<T, Order> even{this->matrix, Site::in_pair(patch.place, pair, 0)};
-    const MatrixRow<T, Order> odd{this->matrix, Site::in_pair(patch.place, pair, 1)};
+    const MatrixRow<T, Order> even{this->matrix, Site::in_pair(patch.place, pair, 0), {this->u}};
+    const MatrixRow<T, Order> odd{this->matrix, Site::in_pair(patch.place, pair, 1), {this->u}};
     const T first = update(even), second = update(odd);
     *even.site.in(this->out) = first;
     *odd.site.in(this->out) = second;

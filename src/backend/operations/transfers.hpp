@@ -75,7 +75,8 @@ struct Interpolate : OverCoarseCells {
       window[Degree] = split_plane(patch, unit.with(2, k + reach));
       FVMG_UNROLL
       for (int child = 0; child < 8; ++child) {
-        const auto halves = split_cell<Degree, T>([&](int dk) FVMG_FLAT { return window[reach + dk].of[child & 3]; });
+        const auto halves =
+            split_cell<Degree, T>([&](int dk) FVMG_FLAT { return window[reach + dk].of[child & 3]; });
         values[child] += child < 4 ? halves.low : halves.high;
       }
       FVMG_UNROLL
@@ -89,9 +90,9 @@ struct Interpolate : OverCoarseCells {
 
   // Splits a coarse cell along i and then along j.
   FVMG_INLINE Quarters split_plane(const Patch& patch, Index3 cell) const {
-    const Around<OneLane<T>, T> u{coarse, Site::at(patch.coarse, cell)};
+    const Site site = Site::at(patch.coarse, cell);
     const auto row = [&](int dj) FVMG_FLAT {
-      return split_cell<Degree, T>([&](int di) FVMG_FLAT { return u({di, dj, 0}); });
+      return split_cell<Degree, T>([&](int di) FVMG_FLAT { return *site.moved({di, dj, 0}).in(coarse); });
     };
     const auto left = split_cell<Degree, T>([&](int dj) FVMG_FLAT { return row(dj).low; });
     const auto right = split_cell<Degree, T>([&](int dj) FVMG_FLAT { return row(dj).high; });
