@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <ctime>
-#include <span>
 
 #include "app/sizes.hpp"
 #include "app/stopwatch.hpp"
@@ -13,24 +12,6 @@ namespace {
 
 constexpr std::size_t official_sizes = 3;
 constexpr std::size_t max_median_samples = 1 << 20;  // a tiny grid is solved 10^5 times a second
-
-template <class T>
-void broadcast(const Communicator& ranks, T* values, std::size_t count = 1) {
-  ranks.broadcast(std::as_writable_bytes(std::span(values, count)));
-}
-
-// Ranks with no cells on the solved level learn the result from rank 0, which always has some.
-Result shared(Result result, const Communicator& ranks) {
-  std::size_t steps = result.history.size();
-  broadcast(ranks, &result.status);
-  broadcast(ranks, &result.iterations);
-  broadcast(ranks, &result.rhs_norm);
-  broadcast(ranks, &result.residual);
-  broadcast(ranks, &steps);
-  result.history.resize(steps);
-  broadcast(ranks, result.history.data(), steps);
-  return result;
-}
 
 // A running account of this rank's costs, from which a span of solves takes the difference.
 Cost cost_so_far(const Machine& machine) {
@@ -58,7 +39,7 @@ class Solves {
     add_time(ranks.max(seconds));
 
     if (first_) {
-      run_.result = shared(result, ranks);
+      run_.result = solver_.shared(result);
       run_.fingerprint = solver_.solution_fingerprint();
       first_ = false;
     } else if (result.residual != run_.result.residual) {
@@ -74,7 +55,7 @@ class Solves {
 
   void finish() {
     const Communicator& ranks = machine_.ranks;
-    broadcast(ranks, &run_.repeatable);
+    ranks.broadcast_values(&run_.repeatable);
     if (solver_.solution_fingerprint() != run_.fingerprint) run_.repeatable = false;
 
     std::ranges::sort(times_);
@@ -139,8 +120,6 @@ Measurement measure(Multigrid& solver, const Machine& machine, const Options& op
   }
   return measurement;
 }
-
-Result solve_and_share(Multigrid& solver, const Communicator& ranks) { return shared(solver.solve(), ranks); }
 
 std::optional<double> Measurement::richardson_error() const {
   return sizes.size() > 1 ? sizes[1].richardson_error : std::nullopt;

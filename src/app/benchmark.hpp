@@ -49,9 +49,6 @@ struct Measurement {
 // Collective, with the same answer on every rank. The solver's problem must be set.
 Measurement measure(Multigrid& solver, const Machine& machine, const Options& options);
 
-// Collective. One untimed solve, whose result idle ranks get too.
-Result solve_and_share(Multigrid& solver, const Communicator& ranks);
-
 // A rule of the benchmark that the configuration or the run length breaks; empty for an official run.
 std::string why_unofficial(const Options& options, const Measurement& measurement, bool optimised_build);
 

@@ -56,7 +56,8 @@ class Reader {
   void read_entry(const CLI::ConfigItem& entry, const Options& command_line);
 
   void note_origin(const std::string& flag);
-  CLI::Option* add(const std::string& flag, const std::string& form, const std::string& help, Setter set);
+  CLI::Option* add(const std::string& flag, const std::string& form, const std::string& help,
+                   const Setter& set);
 
   template <class Target, class Number>
   void number(const std::string& flag, Target& target, Number least, Number most, const std::string& help) {
@@ -150,7 +151,7 @@ void Reader::note_origin(const std::string& flag) {
 }
 
 CLI::Option* Reader::add(const std::string& flag, const std::string& form, const std::string& help,
-                         Setter set) {
+                         const Setter& set) {
   const auto set_or_blame = [this, flag, set](const std::string& text) {
     note_origin(flag);
     try {

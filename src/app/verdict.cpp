@@ -58,7 +58,7 @@ class Judge {
     solver_.select_level(static_cast<int>(size));
     // NaN in every work array: whatever a solve reads before writing it now reaches the result.
     solver_.poison();
-    const Result again = solve_and_share(solver_, machine_.ranks);
+    const Result again = solver_.shared(solver_.solve());
     const double fingerprint = solver_.solution_fingerprint();
     solution_norms_.push_back(solver_.solution_norm());
     const double rounding = residual_rounding(options_, run, solution_norms_.back());

@@ -20,11 +20,12 @@
 namespace fvmg {
 
 template <class T, class... More>
-using OperationsAnd = std::variant<Combine<T>, Dot<T>, MaxNorm<T>, CopyCells<T>, FillWalls<T>, Restrict<T>,
-                                   Interpolate<T, 2>, Sweep<T, 2>, Sweep<T, 4>, Relax<T, 2>, Relax<T, 4>,
-                                   RedBlack<T, 2>, RedBlack<T, 4>, Residual<T, 2>, Residual<T, 4>,
-                                   RestrictResidual<T, 2>, RestrictResidual<T, 4>, DivideByDiagonal<T, 2>,
-                                   DivideByDiagonal<T, 4>, BottomSolve<T, 2>, BottomSolve<T, 4>, More...>;
+using OperationsAnd =
+    std::variant<Combine<T>, Dot<T>, MaxNorm<T>, CopyCells<T>, FillWalls<T>, Restrict<T>, Interpolate<T, 2>,
+                 Sweep<T, 2>, Sweep<T, 4>, Relax<T, 2>, Relax<T, 4>, RelaxTwice<T>, RedBlack<T, 2>,
+                 RedBlack<T, 4>, Residual<T, 2>, Residual<T, 4>, RestrictResidual<T, 2>,
+                 RestrictResidual<T, 4>, DivideByDiagonal<T, 2>, DivideByDiagonal<T, 4>, BottomSolve<T, 2>,
+                 BottomSolve<T, 4>, More...>;
 
 // Float levels only run V-cycles, on coefficients rounded from the double ones.
 template <class T>

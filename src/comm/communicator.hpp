@@ -38,6 +38,10 @@ class Communicator {
   void barrier() const;
   // Collective. Rank 0's bytes replace everyone else's.
   void broadcast(std::span<std::byte> bytes) const;
+  template <class T>
+  void broadcast_values(T* values, std::size_t count = 1) const {
+    broadcast(std::as_writable_bytes(std::span(values, count)));
+  }
   // Collective. Each rank's text, in rank order, on rank 0; nothing on the others.
   std::vector<std::string> gather(const std::string& text) const;
   // Collective. The same on every rank. Its total cost is the square of size(), so keep it to a node.

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstring>
 #include <new>
+#include <stdexcept>
 
 #include "cpu/host.hpp"
 #include "cpu/plain.hpp"
@@ -78,6 +79,11 @@ class CpuBackend final : public Backend {
   template <class T, int Order>
   void execute(const RedBlack<T, Order>& op) {
     cpu::run_tuned(op, threads_for(op));
+  }
+
+  template <class T>
+  void execute(const RelaxTwice<T>& /*op*/) {
+    throw std::logic_error("only a GPU fuses Jacobi and Chebyshev sweeps");
   }
 
   template <class Op>

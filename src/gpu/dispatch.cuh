@@ -29,15 +29,26 @@ class Dispatcher {
 
   // The tiles leave black wrong along the j and k walls. It is swept again there, once the ghosts have seen
   // the new red.
-  template <class T, int Order>
-  void run(const RedBlack<T, Order>& op) {
+  template <class T>
+  void run(const RedBlack<T, 4>& op) {
     launch_tiled(op, launcher_);
     if (!op.last) return;
-    Sweep<T, Order> again = op.black_sweep();
+    Sweep<T, 4> again = op.black_sweep();
     again.parts = op.wall_rows;
     run_untiled<T>(walls_of_wall_rows(op).on(op.halfway()));
     run_untiled<T>(again);
     run_untiled<T>(walls_of_wall_rows(op));
+  }
+
+  template <class T>
+  void run(const RedBlack<T, 2>& op) {
+    run(RelaxTwice<T>{op, {{1, 0}}, {{0, 1}}, {}, {}, {}});
+  }
+
+  template <class T>
+  void run(const RelaxTwice<T>& op) {
+    launch_tiled(op, launcher_);
+    if (op.last) run_untiled<T>(walls_of_wall_rows(op));
   }
 
   template <class T, class Op>

@@ -8,7 +8,7 @@
 
 namespace fvmg::gpu {
 
-// Any operation but RedBlack and BottomSolve. It leaves a smoother's walls to the caller.
+// Any operation but the fused passes and BottomSolve. It leaves a smoother's walls to the caller.
 template <class T>
 void launch_plain_operation(const Operation<T>& operation, Launcher& launcher);
 
@@ -31,8 +31,10 @@ void launch_by_rows(const FillWalls<T>& op, Launcher& launcher);
 
 // Tiles that stream through shared memory. The smoothers leave the rows along the j and k walls to the
 // caller.
-template <class T, int Order>
-void launch_tiled(const RedBlack<T, Order>& op, Launcher& launcher);
+template <class T>
+void launch_tiled(const RedBlack<T, 4>& op, Launcher& launcher);
+template <class T>
+void launch_tiled(const RelaxTwice<T>& op, Launcher& launcher);
 template <class T, int Order>
 void launch_tiled(const Relax<T, Order>& op, Launcher& launcher);
 template <class T, int Order>

@@ -25,6 +25,7 @@ template <class Tile>
 class March {
  public:
   using T = typename Tile::T;
+  using Note = typename Tile::Note;
 
   __device__ __forceinline__ March(const Parts<Patch>& patches, const Tiling& tiling,
                                    const typename Tile::Sources& sources)
@@ -81,7 +82,7 @@ class March {
       vendor::prefetch(cell.moved(along(2)).in(field));
     }
   }
-  __device__ __forceinline__ T& note(int planes_ago, int di = 0, int dj = 0) const {
+  __device__ __forceinline__ Note& note(int planes_ago, int di = 0, int dj = 0) const {
     return shared.notes[(pair.k - planes_ago) & 1][seat.j + dj + 2 * Tile::rim][seat.i + di + 2 * Tile::rim];
   }
 
@@ -99,16 +100,17 @@ class March {
     }
   }
 
-  // Calls work() on each plane of the tile, with one barrier between planes. Whatever it returns goes into
+  // Calls work() on each plane of the tile and of its rim. Whatever it returns goes into
   // this thread's note.
   template <class Work>
   __device__ __forceinline__ void run(Work work) {
     start();
 #pragma unroll 1
-    while (pair.k + 1 < cells.hi.k) step([&]() FVMG_FLAT { return visit(red_is_odd() ? 1 : 0, work); });
+    while (pair.k + 1 < cells.hi.k + Tile::rim)
+      step([&]() FVMG_FLAT { return visit(red_is_odd() ? 1 : 0, work); });
   }
 
-  // The same over the rim too, calling work(Parity<whether red is the pair's odd cell>). Knowing that at
+  // The same, but calling work(Parity<whether red is the pair's odd cell>). Knowing that at
   // compile time saves working out everything for both cells and then choosing. So even and odd rows run
   // the same loop, half a turn apart.
   template <class Work>
@@ -141,7 +143,7 @@ class March {
         return visit(red_is_odd() ? 1 : 0, [&]() FVMG_FLAT {
           leave();
           catch_up();
-          return T{};
+          return Note{};
         });
       });
     }
@@ -154,7 +156,7 @@ class March {
     const unsigned plane = ++pair.k - first_;
     shared.pipeline.wait(plane);
     if constexpr (!Tile::Pipeline::lets_threads_drift) fetch<false>(plane + Tile::stages);
-    const T written = work();
+    const Note written = work();
     if (seated()) note(0) = written;
     if constexpr (Tile::Pipeline::lets_threads_drift) {
       shared.pipeline.done_with(plane);
@@ -163,7 +165,7 @@ class March {
   }
 
   template <class Work>
-  __device__ __forceinline__ T visit(int even_colour, Work work) {
+  __device__ __forceinline__ Note visit(int even_colour, Work work) {
     for_each_window([&](auto& window) FVMG_FLAT { window.enter(pair.k - first_, even_colour); });
     return work();
   }
@@ -254,27 +256,6 @@ class March {
   Window<Tile, typename Tile::SideRing> beta_i_, beta_j_;
   Window<Tile, typename Tile::TopRing> beta_k_;
   Window<Tile, typename Tile::FRing> f_;
-};
-
-// u, f and A u at both cells of a thread's pair. Threads beyond the tile work on padding.
-template <class T>
-struct Pair {
-  template <class Tile>
-  __device__ __forceinline__ Pair(const Operator<T>& matrix, March<Tile>& march, bool wanted)
-      : u{march.u(0)(here), march.u(1)(here)},
-        f{march.f(0), march.f(1)},
-        product{march.flux(0), march.flux(1)} {
-    march.leave();
-    vendor::settle(product[0]);
-    vendor::settle(product[1]);
-    march.catch_up();
-    march.load_mass(matrix.mass, wanted, mass);
-    FVMG_UNROLL
-    for (int cell = 0; cell < 2; ++cell) product[cell] = matrix.apply(u[cell], product[cell], mass[cell]);
-  }
-  __device__ __forceinline__ T residual(int cell) const { return f[cell] - product[cell]; }
-
-  T u[2], f[2], product[2], mass[2];
 };
 
 }  // namespace fvmg::gpu

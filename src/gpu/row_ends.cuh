@@ -2,7 +2,7 @@
 // their own would cost a fifth of a pass. Instead the thread at each end sees to them as it marches.
 #pragma once
 
-#include "gpu/march.cuh"
+#include "gpu/pair.cuh"
 
 namespace fvmg::gpu {
 
@@ -25,8 +25,8 @@ class RowEnds {
     weight[0] = weight[1] = 0;
     for_each_wall([&]<int Side>(End<Side> end) FVMG_FLAT {
       if (!end.here) return;
-      [[maybe_unused]] constexpr int s = 2 * Side - 1, outer = Side,
-                                     inner = 1 - Side;  // the cell at the wall, and the next
+      constexpr int s = 2 * Side - 1;
+      [[maybe_unused]] constexpr int outer = Side, inner = 1 - Side;  // the cell at the wall, and the next
       const auto beta = march_.beta(outer);
       const T near = near_weight<order, T>(axis_beta<order>(beta, 0), s);
       weight[outer] = end.notes.formula.weight[0][0] * near;
@@ -63,12 +63,10 @@ class RowEnds {
       const Ghosts ghosts = beyond(end, Red == 0 ? change : 0, Red == 1 ? change : 0);
       T* const changes = &end.notes.changes[march_.pair.k & 1][end.row];
       const T* const before = &end.notes.changes[(march_.pair.k - 1) & 1][end.row];
-      if (order == 4 && end.here) *changes = ghosts.first;
+      if (end.here) *changes = ghosts.first;
       if (end.here && owner) {
-        if constexpr (order == 2) {
-          if (Red != Side) waiting += gain * end.weight(beside) * ghosts.first;
-        } else if constexpr (Red != Side) {  // this plane's black is at the wall, and three of its ghosts are
-                                             // not known yet
+        if constexpr (Red != Side) {
+          // This plane's black is at the wall, and three of its ghosts are not known yet.
           waiting += gain * (end.weight(beside) * ghosts.first + end.weight(two_away) * ghosts.second +
                              end.weight(below) * *before);
           end.weight(last_gain) = gain;
@@ -84,9 +82,11 @@ class RowEnds {
     });
   }
 
-  // Given the pair's final values.
-  __device__ __forceinline__ void store_ghosts(Field<T> out, bool wanted, const T (&values)[2]) const {
-    for_each_wall([&](auto end) FVMG_FLAT { store(end, out, 0, wanted, beyond(end, values[0], values[1])); });
+  // Given the pair's final values in the plane `dk` from this one.
+  __device__ __forceinline__ void store_ghosts(Field<T> out, int dk, bool wanted,
+                                               const T (&values)[2]) const {
+    for_each_wall([&](auto end)
+                      FVMG_FLAT { store(end, out, dk, wanted, beyond(end, values[0], values[1])); });
   }
 
  private:

@@ -62,12 +62,17 @@ struct Tile {
   };
 
   using Pipeline = vendor::PlanePipeline<stages, 5, threads>;  // a part for each ring
+  struct OfBothCells {
+    T of[2];
+  };
+  using Note = std::conditional_t<Order == 2 && Rim == 1, OfBothCells, T>;
   struct Shared {
     URing u;
     SideRing beta_i, beta_j;
     TopRing beta_k;
     FRing f;
-    T notes[2][rows + 4 * Rim][pairs + 4 * Rim];  // from each thread to its neighbours, read one plane later
+    Note notes[2][rows + 4 * Rim]
+              [pairs + 4 * Rim];  // from each thread to its neighbours, read one plane later
     RowEndNotes<T, rows + 2 * Rim> row_ends[2];
     Pipeline pipeline;
   };

@@ -1,5 +1,3 @@
-#include "gpu/tiled_passes.cuh"
-#include "gpu/tiled_red_black.cuh"
+#include "gpu/tiled_instances.cuh"
 
-FVMG_INSTANTIATE_TILED(double, 4);
-FVMG_INSTANTIATE_TILED(double, 2);
+FVMG_INSTANTIATE_TILED(double);

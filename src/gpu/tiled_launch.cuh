@@ -108,9 +108,3 @@ void launch_tiles(const Op& op, Launcher& launcher) {
 }
 
 }  // namespace fvmg::gpu
-
-#define FVMG_INSTANTIATE_TILED(T, Order)                                       \
-  template void fvmg::gpu::launch_tiled(const RedBlack<T, Order>&, Launcher&); \
-  template void fvmg::gpu::launch_tiled(const Relax<T, Order>&, Launcher&);    \
-  template void fvmg::gpu::launch_tiled(const Residual<T, Order>&, Launcher&); \
-  template void fvmg::gpu::launch_tiled(const RestrictResidual<T, Order>&, Launcher&)

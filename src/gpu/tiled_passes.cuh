@@ -14,17 +14,8 @@ struct RelaxPass {
     if (march.cells.empty()) return;
     const bool owner = march.within(march.cells);
     const RowEnds<Tile> row_ends(march, op.walls, owner);
-    // The iterate before, or L1-Jacobi's divisors: no smoother has both. Loaded a plane early, to hide the
-    // wait.
-    const Field<T> extra_field = op.momentum != 0 ? op.out : op.divisor;
-    T extra[2] = {};
-    const auto load_extra = [&](int k) FVMG_FLAT {
-      if (!extra_field || !owner || k >= march.cells.hi.k) return;
-      FVMG_UNROLL
-      for (int cell = 0; cell < 2; ++cell)
-        extra[cell] = *Site::in_pair(march.patch.place, march.pair.with(2, k), cell).in(extra_field);
-    };
-    load_extra(march.cells.lo.k);
+    // No smoother has both momentum and divisors of its own.
+    OwnValues<Tile> extra(march, owner ? op.momentum != 0 ? op.out : op.divisor : Field<T>{});
 
     march.run([&]() FVMG_FLAT {
       T weight[2], result[2];
@@ -38,14 +29,14 @@ struct RelaxPass {
       FVMG_UNROLL
       for (int cell = 0; cell < 2; ++cell) {
         const T now = pair.u[cell],
-                divisor = op.divisor ? extra[cell] : op.matrix.diagonal(weight[cell], pair.mass[cell]);
-        result[cell] = op.blend(now, op.momentum != 0 ? extra[cell] : now,
+                divisor = op.divisor ? extra.of[cell] : op.matrix.diagonal(weight[cell], pair.mass[cell]);
+        result[cell] = op.blend(now, op.momentum != 0 ? extra.of[cell] : now,
                                 pair.residual(cell) * vendor::reciprocal(divisor));
       }
-      load_extra(march.pair.k + 1);
+      extra.load_next();
       if (owner) vendor::store_for_later(march.site(0).in(op.out), result[0]);
       if (owner) vendor::store_for_later(march.site(1).in(op.out), result[1]);
-      row_ends.store_ghosts(op.out, owner, result);
+      row_ends.store_ghosts(op.out, 0, owner, result);
       return T{};
     });
   }

@@ -1,4 +1,4 @@
-// Red and black in one pass over a tile.
+// Red and black in one pass over a tile, at order 4.
 //
 // A thread first takes the residual of both its cells from the old values, which share most of their loads.
 // That finishes the red cell. The residual is linear in u, so the black one then only lacks the changes of
@@ -10,16 +10,9 @@
 
 namespace fvmg::gpu {
 
-// A black cell that waits for four of its neighbours, with the effect that a change in each has on it.
-template <class T>
-struct WaitingBlack {
-  T value = 0;
-  T beside = 0, south = 0, north = 0, above = 0;  // beside: the one along i in another thread's pair
-};
-
 struct RedBlackPass {
-  template <class T, int Order, class Tile>
-  __device__ __forceinline__ void operator()(const RedBlack<T, Order>& op, March<Tile>& march,
+  template <class T, class Tile>
+  __device__ __forceinline__ void operator()(const RedBlack<T, 4>& op, March<Tile>& march,
                                              Results /*results*/) const {
     if (march.cells.empty()) return;
     const Operator<T>& matrix = op.matrix;
@@ -29,17 +22,17 @@ struct RedBlackPass {
     const bool stores[2] = {march.within(reds) && reds.spans(0, 2 * march.pair.i),
                             march.within(reds) && reds.spans(0, 2 * march.pair.i + 1)};
     const RowEnds<Tile> row_ends(march, op.walls, live);
-    WaitingBlack<T> black;
+    Waiting<T> black;
     T last_change = 0;  // of this pair's red cell in the plane before
     march.run_by_parity([&](auto red_is_odd) FVMG_FLAT {
       constexpr int r = red_is_odd() ? 1 : 0, b = 1 - r;  // the red and the black cell of the pair
       T weight[2];
       row_ends.template wall_weights<r>(matrix, weight);
       T red_below = march.u(b)(along(2, -1)) + last_change;
-      auto along_i = axis_beta<Order>(march.beta(b), 0), along_j = axis_beta<Order>(march.beta(b), 1),
-           along_k = axis_beta<Order>(march.beta(b), 2);
-      weight[r] += centre_weight<Order, T>(march.beta(r));
-      weight[b] += centre_weight<Order, T>(along_i, along_j, along_k);
+      auto along_i = axis_beta<4>(march.beta(b), 0), along_j = axis_beta<4>(march.beta(b), 1),
+           along_k = axis_beta<4>(march.beta(b), 2);
+      weight[r] += centre_weight<4, T>(march.beta(r));
+      weight[b] += centre_weight<4, T>(along_i, along_j, along_k);
       for (T* value : {&along_i.tilt, &along_j.tilt, &along_k.tilt, &weight[0], &weight[1], &red_below})
         vendor::settle(*value);
       const Pair<T> pair(matrix, march, live);
@@ -48,19 +41,18 @@ struct RedBlackPass {
       change = live ? change : 0;
 
       // The black cell of the plane before lies under this red one.
-      T finished = black.value + black.beside * march.note(1, r - b) + black.south * march.note(1, 0, -1) +
-                   black.north * march.note(1, 0, 1) + black.above * change;
+      T finished = black.finish(march.note(1, r - b), march.note(1, 0, -1), march.note(1, 0, 1), change);
 
       // This plane's black cell. Along a j or k wall it comes out wrong, and is swept again later.
       const T inverse = vendor::reciprocal(matrix.diagonal(weight[b], pair.mass[b])),
               gain = matrix.scale * inverse;
-      black.value = pair.u[b] + inverse * pair.residual(b) +
-                    gain * (near_weight<Order, T>(along_i, r - b) * change +
-                            near_weight<Order, T>(along_k, -1) * last_change);
-      black.beside = gain * near_weight<Order, T>(along_i, b - r);
-      black.south = gain * near_weight<Order, T>(along_j, -1);
-      black.north = gain * near_weight<Order, T>(along_j, 1);
-      black.above = gain * near_weight<Order, T>(along_k, 1);
+      black.value =
+          pair.u[b] + inverse * pair.residual(b) +
+          gain * (near_weight<4, T>(along_i, r - b) * change + near_weight<4, T>(along_k, -1) * last_change);
+      black.beside = gain * near_weight<4, T>(along_i, b - r);
+      black.south = gain * near_weight<4, T>(along_j, -1);
+      black.north = gain * near_weight<4, T>(along_j, 1);
+      black.above = gain * near_weight<4, T>(along_k, 1);
 
       const bool finishes = owner && march.pair.k > cells.lo.k;
       row_ends.template finish_black<r>(op.out, finishes, owner, change, gain, red_below, finished,
@@ -85,9 +77,9 @@ struct RedBlackPass {
   }
 };
 
-template <class T, int Order>
-void launch_tiled(const RedBlack<T, Order>& op, Launcher& launcher) {
-  launch_tiles<T, Order, 1, RedBlackPass>(op, launcher);
+template <class T>
+void launch_tiled(const RedBlack<T, 4>& op, Launcher& launcher) {
+  launch_tiles<T, 4, 1, RedBlackPass>(op, launcher);
 }
 
 }  // namespace fvmg::gpu

@@ -55,6 +55,7 @@ void bound_spectrum(Level<double>& level) {
                                                {walls.formulas, walls.n, walls.inside},
                                                level.l1_divisor});
   });
+  if (level.l1_divisor) level.exchange(level.l1_divisor);
 }
 
 void round_matrix(Level<double>& level, Level<float>& low) {

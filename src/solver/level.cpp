@@ -54,6 +54,10 @@ Level<T>::Level(const Settings& settings, const LevelPlan& plan, const Machine& 
     *field = new_field();
   if (settings.equation.a != 0) matrix.mass = new_field();
   if (settings.method.smoother == Smoother::l1_jacobi) l1_divisor = new_field();
+  if (plan.fused && settings.method.smoother == Smoother::chebyshev) {
+    before = new_field();
+    between = new_field();
+  }
   if (plan.bottom) bottom_vectors = new_vectors(6);
 
   const ShareTable<T> shares = tabulate_shares<T>(layout.domain(), order);

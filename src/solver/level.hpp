@@ -41,7 +41,8 @@ class Level {
 
   // Between steps of a cycle, the wall ghosts of u are always current.
   Field<T> u, f;
-  Field<T> spare;  // sweeps write here, and then swap it with u
+  Field<T> spare;            // sweeps write here, and then swap it with u
+  Field<T> before, between;  // the same for the iterate before u, where Chebyshev's sweeps are fused
   LevelView<T> view;
   double spectral_bound = 0;  // for Chebyshev
   Field<T> l1_divisor;

@@ -36,7 +36,8 @@ template <class T>
 void poison_levels(Hierarchy<T>& grids, int from, bool keep_rhs) {
   for (int depth = from; depth <= grids.coarsest(); ++depth) {
     Level<T>& level = grids.levels[depth];
-    poison_fields(level, {level.u, level.spare, keep_rhs && depth == from ? Field<T>{} : level.f});
+    poison_fields(level, {level.u, level.spare, level.before, level.between,
+                          keep_rhs && depth == from ? Field<T>{} : level.f});
     poison_vectors(level, level.bottom_vectors);
   }
 }
@@ -171,6 +172,18 @@ Result Multigrid::solve() {
   if (state_->top().idle()) return {};
   state_->use(state_->settings.execution.kernels);
   return iterate(state_->cycles, state_->selected, state_->outer_vectors[state_->selected]);
+}
+
+Result Multigrid::shared(Result result) const {
+  const Communicator& ranks = state_->machine.ranks;
+  if (state_->top().plan.decomposition.ranks() == ranks.size()) return result;
+  ranks.broadcast_values(&result.status);
+  ranks.broadcast_values(&result.iterations);
+  ranks.broadcast_values(&result.rhs_norm);
+  result.history.resize(result.iterations);
+  ranks.broadcast_values(result.history.data(), result.history.size());
+  result.residual = result.history.back();
+  return result;
 }
 
 void Multigrid::poison() {

@@ -36,6 +36,8 @@ class Multigrid {
   // Solves from zero, and returns once the residual norm is on the host. A rank with no cells on the
   // selected level returns an empty Result at once; rank 0 always has cells.
   Result solve();
+  // Rank 0's result, on the idle ranks too.
+  Result shared(Result result) const;
 
   // The checks below return the same value on every rank, and are about the selected level.
 

@@ -140,8 +140,9 @@ std::vector<LevelPlan> plan_levels(const Settings& settings, int ranks, bool gpu
     gpu = gpu && share > execution.cpu_threshold;
     const bool fusing_pays = !gpu || share >= least_fused_gpu_share || !execution.tile.empty();
     const bool fits_tiles = !gpu || domain.n.i >= narrowest_tiled_level;
-    const bool fused = !bottom && method.smoother == Smoother::gsrb && execution.kernels == Kernels::tuned &&
-                       fusing_pays && fits_tiles;
+    const bool can_fuse = method.smoother == Smoother::gsrb || (gpu && method.order == 2);
+    const bool fused =
+        !bottom && execution.kernels == Kernels::tuned && can_fuse && fusing_pays && fits_tiles;
     levels.push_back({decomposition, gpu, bottom, fused, padding});
   }
   return levels;
@@ -163,8 +164,9 @@ Bytes memory_needed(const Settings& settings, const std::vector<LevelPlan>& leve
     const LevelPlan& level = levels[depth];
     const Layout layout(level.decomposition, rank, level.padding);
     const std::size_t values = 2 * layout.colour_size();
-    std::size_t total = values * ((fields + (level.bottom ? 6 : 0)) * value_bytes +
-                                  outer_vector_count(method) * sizeof(double));
+    const int more_fields = level.bottom ? 6 : level.fused && method.smoother == Smoother::chebyshev ? 2 : 0;
+    std::size_t total =
+        values * ((fields + more_fields) * value_bytes + outer_vector_count(method) * sizeof(double));
     // The rest are upper estimates: tables of copies, a staged coarse level, and message buffers.
     total += layout.boxes().count() * 64 * sizeof(Copy) * value_bytes / sizeof(double);
     const bool alone = level.decomposition.ranks() == 1;

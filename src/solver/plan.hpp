@@ -19,7 +19,7 @@ struct LevelPlan {
   Decomposition decomposition;
   bool on_gpu = false;
   bool bottom = false;  // solved by BiCGStab, and not smoothed
-  bool fused = false;   // red and black sweeps share one pass, and one deeper exchange
+  bool fused = false;   // two sweeps share one pass, and one deeper exchange
   RowPadding padding;   // the same on every level
 };
 

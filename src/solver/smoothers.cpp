@@ -41,28 +41,55 @@ void gsrb(Level<T>& level, int sweeps) {
 }
 
 // u += step z + momentum (u - the u before it)
-template <class T, int Order>
-void relax(Level<T>& level, double step, double momentum = 0) {
-  run_sweep(level, Relax<T, Order>{{}, static_cast<T>(step), static_cast<T>(momentum), level.l1_divisor},
-            level.spare);
-  std::swap(level.u, level.spare);
-}
+struct Factors {
+  double step, momentum = 0;
+};
 
-// The polynomial of that degree which is smallest on the upper seven eighths of the spectrum of A / D.
-template <class T, int Order>
-void chebyshev(Level<T>& level, int degree) {
-  const double centre = level.spectral_bound * 9 / 16, radius = level.spectral_bound * 7 / 16;
-  relax<T, Order>(level, 1 / centre);
-  double rho = radius / centre;
-  for (int sweep = 1; sweep < degree; ++sweep) {
-    const double previous = std::exchange(rho, 1 / (2 * centre / radius - rho));
-    relax<T, Order>(level, 2 * rho / radius, rho * previous);
+// Takes the factors of each sweep from next().
+template <class T, int Order, class Next>
+void relax(Level<T>& level, int sweeps, Next next) {
+  int done = 0;
+  for (; level.plan.fused && done + 2 <= sweeps; done += 2) {
+    const auto rounded = [](Factors factors) {
+      const T step = static_cast<T>(factors.step);
+      return typename RelaxTwice<T>::Factors{{step, step}, static_cast<T>(factors.momentum)};
+    };
+    const RelaxTwice<T> pass{{},
+                             rounded(next()),
+                             rounded(next()),
+                             level.l1_divisor,
+                             level.before,
+                             done + 2 < sweeps ? level.between : Field<T>{}};
+    if (pass.first.momentum != 0) level.exchange(level.before);
+    run_sweep(level, pass, level.spare, true);
+    std::swap(level.u, level.spare);
+    std::swap(level.before, level.between);
+  }
+  // A single sweep finds the iterate before u where it is about to write.
+  if (done < sweeps && level.before) std::swap(level.before, level.spare);
+  for (; done < sweeps; ++done) {
+    const auto [step, momentum] = next();
+    run_sweep(level, Relax<T, Order>{{}, static_cast<T>(step), static_cast<T>(momentum), level.l1_divisor},
+              level.spare);
+    std::swap(level.u, level.spare);
   }
 }
 
-template <class T, int Order>
-void jacobi(Level<T>& level, int sweeps, double weight) {
-  for (int sweep = 0; sweep < sweeps; ++sweep) relax<T, Order>(level, weight);
+// The sweeps make up the polynomial that is smallest on the upper seven eighths of the spectrum of A / D.
+auto chebyshev(double spectral_bound) {
+  const double centre = spectral_bound * 9 / 16, radius = spectral_bound * 7 / 16;
+  return [=, rho = 0.0]() mutable {
+    if (rho == 0) {
+      rho = radius / centre;
+      return Factors{1 / centre};
+    }
+    const double previous = std::exchange(rho, 1 / (2 * centre / radius - rho));
+    return Factors{2 * rho / radius, rho * previous};
+  };
+}
+
+auto jacobi(double weight) {
+  return [=] { return Factors{weight}; };
 }
 
 }  // namespace
@@ -74,11 +101,11 @@ void smooth(Level<T>& level, const Method& method) {
       case Smoother::gsrb:
         return gsrb<T, Order()>(level, method.sweeps);
       case Smoother::chebyshev:
-        return chebyshev<T, Order()>(level, method.sweeps);
+        return relax<T, Order()>(level, method.sweeps, chebyshev(level.spectral_bound));
       case Smoother::jacobi:
-        return jacobi<T, Order()>(level, method.sweeps, 2.0 / 3);
+        return relax<T, Order()>(level, method.sweeps, jacobi(2.0 / 3));
       case Smoother::l1_jacobi:
-        return jacobi<T, Order()>(level, method.sweeps, 1);
+        return relax<T, Order()>(level, method.sweeps, jacobi(1));
     }
   });
 }

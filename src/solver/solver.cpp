@@ -1,28 +1,8 @@
 #include "fvmg/solver.hpp"
 
-#include <span>
-
 #include "solver/multigrid.hpp"
 
 namespace fvmg {
-namespace {
-
-template <class T>
-void broadcast(const Communicator& ranks, T* values, std::size_t count = 1) {
-  ranks.broadcast(std::as_writable_bytes(std::span(values, count)));
-}
-
-// Idle ranks take no part in a solve, but their callers want its result too.
-void share(const Communicator& ranks, Result& result) {
-  broadcast(ranks, &result.status);
-  broadcast(ranks, &result.iterations);
-  broadcast(ranks, &result.rhs_norm);
-  result.history.resize(result.iterations);
-  broadcast(ranks, result.history.data(), result.history.size());
-  result.residual = result.history.back();
-}
-
-}  // namespace
 
 struct Solver::State {
   State(const Settings& settings, const Communicator& ranks)
@@ -52,11 +32,9 @@ Result Solver::solve(const double* f, double* u) {
   if (!state_->has_coefficients) throw InputError("solve() needs set_coefficients() to have succeeded first");
   Multigrid& multigrid = state_->multigrid;
   multigrid.set_rhs(f);
-  Result result = multigrid.solve();
+  const Result result = multigrid.solve();
   multigrid.get_solution(u);
-  const Communicator& ranks = state_->machine.ranks;
-  if (multigrid.plan().front().decomposition.ranks() < ranks.size()) share(ranks, result);
-  return result;
+  return multigrid.shared(result);
 }
 
 }  // namespace fvmg

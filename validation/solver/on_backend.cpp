@@ -53,7 +53,7 @@ void expect_known_values(const KnownValues& row, const Execution& execution, con
     EXPECT_NEAR(*measurement.richardson_error(), row.richardson_error, error_tolerance(row.richardson_error));
     EXPECT_NEAR(*measurement.richardson_order(), row.richardson_order, 1e-3);  // its last printed digit
   } else {
-    const Result result = solve_and_share(solver, machine.ranks);
+    const Result result = solver.shared(solver.solve());
     EXPECT_EQ(result.status, Status::converged);
     ASSERT_EQ(result.iterations, row.cycles);
     residuals = result.history;
@@ -164,7 +164,7 @@ Result OnBackend::solved(const std::string& command) {
   const Options options = options_of(command);
   Multigrid solver(options.settings, machine(options.settings.execution));
   solver.set_problem(options.problem);
-  return solve_and_share(solver, ranks);
+  return solver.shared(solver.solve());
 }
 
 void OnBackend::expect_plain_solution(const std::string& command, const Texts& variants, unsigned seed) {

@@ -68,6 +68,22 @@ struct Relax : Smoothing<T> {
   bool operator==(const Relax&) const = default;
 };
 
+// Two Relax sweeps of order 2 in one pass over memory, on a GPU. It reads one layer of ghosts more than
+// one sweep does, and one of `before`. A step of zero for a colour leaves that colour as it is.
+template <class T>
+struct RelaxTwice : Smoothing<T> {
+  struct Factors {
+    T step_of[2] = {}, momentum = 0;  // the step of each colour
+    bool operator==(const Factors&) const = default;
+  };
+
+  Factors first, second;
+  Field<T> divisor;
+  Field<T> before;   // the iterate before u, if the first sweep has momentum
+  Field<T> between;  // gets the iterate before `out`, if it is a field
+  bool operator==(const RelaxTwice&) const = default;
+};
+
 // A red Sweep and then a black one, in one pass over memory. There is no plain form: each back end has its
 // own. It spoils the black wall ghosts of `u`.
 //
