@@ -21,11 +21,10 @@ namespace fvmg {
 
 template <class T, class... More>
 using OperationsAnd =
-    std::variant<Combine<T>, Dot<T>, MaxNorm<T>, CopyCells<T>, FillWalls<T>, Restrict<T>, Interpolate<T, 2>,
-                 Sweep<T, 2>, Sweep<T, 4>, Relax<T, 2>, Relax<T, 4>, RelaxTwice<T>, RedBlack<T, 2>,
-                 RedBlack<T, 4>, Residual<T, 2>, Residual<T, 4>, RestrictResidual<T, 2>,
-                 RestrictResidual<T, 4>, DivideByDiagonal<T, 2>, DivideByDiagonal<T, 4>, BottomSolve<T, 2>,
-                 BottomSolve<T, 4>, More...>;
+    std::variant<Combine<T>, Multiply<T>, Dot<T>, MaxNorm<T>, CopyCells<T>, FillWalls<T>, Restrict<T>,
+                 Interpolate<T, 2>, Sweep<T, 2>, Sweep<T, 4>, Relax<T, 2>, Relax<T, 4>, RelaxTwice<T>,
+                 RedBlack<T, 2>, RedBlack<T, 4>, Residual<T, 2>, Residual<T, 4>, RestrictResidual<T, 2>,
+                 RestrictResidual<T, 4>, BottomSolve<T, 2>, BottomSolve<T, 4>, More...>;
 
 // Float levels only run V-cycles, on coefficients rounded from the double ones.
 template <class T>
@@ -33,10 +32,15 @@ using Operation = std::conditional_t<
     std::is_same_v<T, float>, OperationsAnd<float, Combine<float, double>>,
     OperationsAnd<double, Combine<double, float>, Interpolate<double, 4>, Sample<Separable>,
                   Sample<SphereFaces>, CopyDense, AnyOutOfRange, RestrictFaces, ExtrapolateBeta,
-                  BoundSpectrum<2>, BoundSpectrum<4>, Deviation>>;
+                  InvertDiagonal<2>, InvertDiagonal<4>, BoundSpectrum<2>, BoundSpectrum<4>, Deviation>>;
 
 template <class Op>
 using ResultOf = std::invoke_result_t<const Op&, decltype(Op::parts.first), Index3>;
+
+template <class Op>
+constexpr bool has_plain_form = requires {
+  typename ResultOf<Op>;
+};
 
 template <class Op>
 concept Reducing = !std::is_void_v<ResultOf<Op>>;

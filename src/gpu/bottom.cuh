@@ -2,32 +2,46 @@
 #pragma once
 
 #include "gpu/kernels.cuh"
-#include "gpu/plain.cuh"
+#include "gpu/reduce.cuh"
 
 namespace fvmg::gpu {
 
 constexpr int bottom_threads_log2 = vendor::lone_block_threads_log2;
 
-// Operations with long code exist once, and are called.
+// These two have long code, so they exist once and are called.
 template <class Op>
-__device__ __noinline__ void run_in_block(const Op& op, int threads_log2) {
-  // The six walls of a box are filled side by side.
-  const int groups_log2 = op.parts.count > 1 ? 3 : 0, group_log2 = threads_log2 - groups_log2;
-  PartialOf<Op> unused;
-  for (int index = threadIdx.x >> group_log2; index < op.parts.count; index += 1 << groups_log2) {
-    traverse(op, op.parts[index], threadIdx.x & ((1 << group_log2) - 1), group_log2, 1, 0, 1, unused);
+__device__ __noinline__ void fill_ghosts_in_block(const Op& op) {
+  const unsigned most = op.parts.first.cells.size();
+  for (unsigned index = threadIdx.x; index < most * op.parts.count; index += blockDim.x) {
+    const auto part = op.parts[index / most];
+    if (index % most < part.cells.size()) op(part, unit_of(part.cells, index % most));
+  }
+}
+
+template <class T, int Order>
+__device__ __noinline__ void apply_in_block(const Residual<T, Order>& op) {
+  const Patch& patch = op.parts.first;
+  for (unsigned index = threadIdx.x; index < patch.cells.size(); index += blockDim.x) {
+    const MatrixRow<T, Order> row{op.matrix, Site::at(patch.place, unit_of(patch.cells, index)), {op.u}};
+    op.store(row.site, op.value(row));
   }
 }
 
 // The block's threads, working on one operation at a time.
 class BlockWorkers {
  public:
-  __device__ explicit BlockWorkers(Box pairs) : pairs_(pairs), first_(pair_at(threadIdx.x)) {}
+  __device__ explicit BlockWorkers(Box pairs) : pairs_(pairs), first_(unit_of(pairs, threadIdx.x)) {}
 
-  // A thread always has the same pairs, so operations on vectors need no barrier between them.
-  template <class T>
-  __device__ __forceinline__ void run(const Combine<T>& op) const {
-    for_each_pair([&](Index3 pair) FVMG_FLAT { op(op.parts.first, pair); });
+  template <class Op>
+  __device__ __forceinline__ void run(const Op& op) const {
+    if constexpr (requires { op.matrix; }) {
+      call(op, [](const Op& shared) FVMG_FLAT { apply_in_block(shared); });
+    } else if constexpr (std::is_base_of_v<OverPairs, Op>) {
+      // A thread always has the same pairs, so operations on vectors need no barrier between them.
+      for_each_pair([&](Index3 pair) FVMG_FLAT { op(op.parts.first, pair); });
+    } else if (op.parts.count > 0) {
+      call(op, [](const Op& shared) FVMG_FLAT { fill_ghosts_in_block(shared); });
+    }
   }
   template <class Op>
   __device__ __forceinline__ double reduce(const Op& op) const {
@@ -35,28 +49,27 @@ class BlockWorkers {
     for_each_pair([&](Index3 pair) FVMG_FLAT { partial.merge(op(op.parts.first, pair)); });
     return reduce_block(partial).value();
   }
-  template <class Op>
-  __device__ __forceinline__ void run(const Op& op) const {
-    if (op.parts.count == 0) return;
-    __shared__ std::uint64_t arguments[sizeof(Op) / 8];
-    if (threadIdx.x == 0) *reinterpret_cast<Op*>(arguments) = op;
+
+ private:
+  // One copy of the operation in shared memory is cheaper than one on each thread's stack.
+  template <class Op, class Function>
+  __device__ __forceinline__ static void call(const Op& op, Function function) {
+    __shared__ std::uint64_t copy[sizeof(Op) / sizeof(std::uint64_t)];
+    if (threadIdx.x == 0) *reinterpret_cast<Op*>(copy) = op;
     __syncthreads();
-    run_in_block(*reinterpret_cast<const Op*>(arguments), 31 - Bricks::leading_zeros(blockDim.x));
+    function(*reinterpret_cast<const Op*>(copy));
     __syncthreads();
   }
 
- private:
-  __device__ __forceinline__ Index3 pair_at(int index) const {
-    const Index3 extent = pairs_.extent();
-    return {index % extent.i, index / extent.i % extent.j, index / (extent.i * extent.j)};
-  }
   template <class Visit>
   __device__ __forceinline__ void for_each_pair(Visit visit) const {
+    const unsigned count = pairs_.size();
     Index3 pair = first_;
-    for (int index = threadIdx.x; pair.k < pairs_.hi.k; pair = next(index += blockDim.x)) visit(pair);
-  }
-  __device__ __forceinline__ Index3 next(int index) const {
-    return index < pairs_.size() ? pair_at(index) : pairs_.hi;
+    for (unsigned index = threadIdx.x; index < count;) {
+      visit(pair);
+      index += blockDim.x;
+      if (index < count) pair = unit_of(pairs_, index);
+    }
   }
 
   Box pairs_;
@@ -74,7 +87,7 @@ __global__ void __launch_bounds__(1 << bottom_threads_log2, 1)
 
 template <class T, int Order>
 void launch_bottom_solve(const BottomSolve<T, Order>& op, Launcher& launcher) {
-  const int threads = op.level.cells <= 256 ? 256 : 1 << bottom_threads_log2;
+  const int threads = op.level.cells <= 8 ? 128 : 1 << bottom_threads_log2;
   launcher.launch(bottom_kernel<T, Order>, 1, threads, 0, op);
 }
 

@@ -40,25 +40,16 @@ class Dispatcher {
     run_untiled<T>(walls_of_wall_rows(op));
   }
 
-  template <class T>
-  void run(const RedBlack<T, 2>& op) {
-    run(RelaxTwice<T>{op, {{1, 0}}, {{0, 1}}, {}, {}, {}});
-  }
-
-  template <class T>
-  void run(const RelaxTwice<T>& op) {
-    launch_tiled(op, launcher_);
-    if (op.last) run_untiled<T>(walls_of_wall_rows(op));
-  }
-
   template <class T, class Op>
   void run(const Op& op) {
     bool tiled = false;
     if constexpr (requires { launch_tiled(op, launcher_); }) {
-      tiled = suits_tiles(op);
+      tiled = !has_plain_form<Op> || suits_tiles(op);
       if (tiled) launch_tiled(op, launcher_);
     }
-    if (!tiled) run_untiled<T>(op);
+    if constexpr (has_plain_form<Op>) {
+      if (!tiled) run_untiled<T>(op);
+    }
     if constexpr (requires { op.last; }) {
       if (op.last) run_untiled<T>(tiled ? walls_of_wall_rows(op) : op.walls);
     }

@@ -34,6 +34,8 @@ void launch_by_rows(const FillWalls<T>& op, Launcher& launcher);
 template <class T>
 void launch_tiled(const RedBlack<T, 4>& op, Launcher& launcher);
 template <class T>
+void launch_tiled(const RedBlack<T, 2>& op, Launcher& launcher);
+template <class T>
 void launch_tiled(const RelaxTwice<T>& op, Launcher& launcher);
 template <class T, int Order>
 void launch_tiled(const Relax<T, Order>& op, Launcher& launcher);

@@ -59,4 +59,10 @@ struct Launcher {
 
 FVMG_INLINE constexpr int divide_up(int a, int b) { return (a + b - 1) / b; }
 
+// Counting along i first.
+FVMG_INLINE Index3 unit_of(Box range, unsigned index) {
+  const unsigned across = range.extent().i, layer = across * range.extent().j;
+  return range.lo + Index3{int(index % across), int(index % layer / across), int(index / layer)};
+}
+
 }  // namespace fvmg::gpu

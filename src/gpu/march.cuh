@@ -79,7 +79,7 @@ class March {
     for (int odd = 0; odd < 2; ++odd) {
       const Site cell = Site::in_pair(patch.place, at, odd);
       mass[odd] = *cell.in(field);
-      vendor::prefetch(cell.moved(along(2)).in(field));
+      vendor::prefetch(cell.moved(along(2, 2)).in(field));
     }
   }
   __device__ __forceinline__ Note& note(int planes_ago, int di = 0, int dj = 0) const {

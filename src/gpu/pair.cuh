@@ -18,7 +18,7 @@ struct Waiting {
 };
 
 // A pair's values of a field that only its own thread reads: zeros if the field is absent. They are loaded
-// a plane early, to hide the wait.
+// a plane early, and asked for earlier still, to hide the wait.
 template <class Tile>
 class OwnValues {
  public:
@@ -34,10 +34,14 @@ class OwnValues {
 
  private:
   __device__ __forceinline__ void load(int k) {
-    if (!field_ || k >= march_.cells.hi.k + Tile::rim) return;
+    const int planes_left = march_.cells.hi.k + Tile::rim - k;
+    if (!field_ || planes_left <= 0) return;
     FVMG_UNROLL
-    for (int cell = 0; cell < 2; ++cell)
-      of[cell] = *Site::in_pair(march_.patch.place, march_.pair.with(2, k), cell).in(field_);
+    for (int cell = 0; cell < 2; ++cell) {
+      const Site site = Site::in_pair(march_.patch.place, march_.pair.with(2, k), cell);
+      of[cell] = *site.in(field_);
+      if (planes_left > 2) vendor::prefetch(site.moved(along(2, 2)).in(field_));
+    }
   }
 
   const March<Tile>& march_;

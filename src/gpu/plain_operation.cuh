@@ -10,7 +10,7 @@ template <class T>
 void launch_plain_operation(const Operation<T>& operation, Launcher& launcher) {
   std::visit(
       [&]<class Op>(const Op& op) {
-        if constexpr (requires { typename ResultOf<Op>; }) {
+        if constexpr (has_plain_form<Op>) {
           launch_plain(op, launcher);
         } else {
           throw std::logic_error("this operation has no plain kernel");

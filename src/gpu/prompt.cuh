@@ -58,10 +58,8 @@ struct Unit {
       : part(op.parts[blockIdx.x / blocks_per_part]) {
     const unsigned index = (blockIdx.x % blocks_per_part * prompt_threads + threadIdx.x) / sharing;
     const Box units = Op::range(part);
-    const unsigned across = units.extent().i, layer = across * units.extent().j;
     exists = index < units.size();
-    at = units.lo +
-         (exists ? Index3{int(index % across), int(index % layer / across), int(index / layer)} : Index3{});
+    at = unit_of(units, exists ? index : 0);
   }
 
   decltype(Op::parts.first) part;

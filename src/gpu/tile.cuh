@@ -21,7 +21,7 @@ struct Tile {
   using T = Value;
   static constexpr int order = Order, rim = Rim, reach = Order / 2, stages = Shape::stages;
   // Wide tiles keep their width in bytes, which is what the memory system cares about.
-  static constexpr int pairs = Shape::pairs * (Shape::pairs >= 32 ? sizeof(double) / sizeof(T) : 1);
+  static constexpr int pairs = Shape::pairs * (Shape::pairs >= 32 ? 8 / sizeof(T) : 1);
   // Where the rim's threads would be, a wide tile has more rows.
   static constexpr int rows = Shape::rows + (Rim == 0 && Shape::pairs >= 32 ? 4 : 0);
   static_assert(rows % 2 == 0);

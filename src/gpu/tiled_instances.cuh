@@ -7,6 +7,7 @@
 
 #define FVMG_INSTANTIATE_TILED(T)                                                  \
   template void fvmg::gpu::launch_tiled(const RedBlack<T, 4>&, Launcher&);         \
+  template void fvmg::gpu::launch_tiled(const RedBlack<T, 2>&, Launcher&);         \
   template void fvmg::gpu::launch_tiled(const RelaxTwice<T>&, Launcher&);          \
   template void fvmg::gpu::launch_tiled(const Relax<T, 4>&, Launcher&);            \
   template void fvmg::gpu::launch_tiled(const Relax<T, 2>&, Launcher&);            \

@@ -53,7 +53,7 @@ Tiling plan_tiling(const Parts<Patch>& patches, const Launcher& launcher) {
   constexpr int start_up = 2 * Tile::rim + Tile::reach + 2;
   const Index3 extent = patches.extent;
   // Neighbours drift apart as they march, and then no longer find their shared rows in the cache.
-  const int longest = Tile::rim == 1 && Tile::order == 4 && extent.k > 256 ? 86 : 32;
+  const int longest = Tile::rim == 0 || extent.k <= 256 ? 32 : Tile::order == 4 ? 86 : 64;
   Tiling tiling{{2 * Tile::pairs, Tile::rows, 0},
                 {divide_up(extent.i, 2 * Tile::pairs), divide_up(extent.j, Tile::rows), 0}};
   const std::int64_t columns = std::int64_t{patches.count} * tiling.count.i * tiling.count.j;

@@ -72,8 +72,7 @@ __global__ void __launch_bounds__(wall_row_threads, 3)
       start += sizes[next - 1];
       if (ghost >= start) box = rest[next], index = ghost - start;
     }
-    const Index3 extent = box.extent();
-    op(face, box.lo + Index3{index % extent.i, index / extent.i % extent.j, index / (extent.i * extent.j)});
+    op(face, unit_of(box, index));
   }
 }
 

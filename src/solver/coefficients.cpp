@@ -38,10 +38,13 @@ void fill_coefficient_ghosts(Level<double>& level) {
   if (matrix.mass) level.exchange(matrix.mass);
 }
 
-void require_positive_diagonal(Level<double>& level, const Communicator& ranks) {
-  level.fill(level.spare, 1);
-  level.as_vectors([&](auto space) { space.precondition(level.spare, level.spare); });
-  require_at_least(level, level.spare, {}, least_positive, ranks,
+// Only the bottom level keeps the result, but every level must have one.
+void invert_diagonal(Level<double>& level, const Communicator& ranks) {
+  const Field<double> inverse = level.plan.bottom ? level.view.inverse_diagonal : level.spare;
+  with_order(level.order, [&](auto Order) {
+    level.run(InvertDiagonal<Order()>{{level.view.boxes, {}}, level.view.matrix, inverse});
+  });
+  require_at_least(level, inverse, {}, least_positive, ranks,
                    "the coefficients make the diagonal zero or negative on the level " +
                        std::to_string(level.layout.domain().n.i) +
                        " cells wide: beta changes too sharply near a wall for this order");
@@ -64,6 +67,7 @@ void round_matrix(Level<double>& level, Level<float>& low) {
   };
   for (int axis = 0; axis < 3; ++axis) round(level.view.matrix.beta(axis), low.view.matrix.beta(axis));
   round(level.view.matrix.mass, low.view.matrix.mass);
+  round(level.view.inverse_diagonal, low.view.inverse_diagonal);
   round(level.l1_divisor, low.l1_divisor);
   low.spectral_bound = level.spectral_bound;
   low.view.singular = level.view.singular;
@@ -101,7 +105,7 @@ void build_matrices(Cycles& cycles, const Communicator& ranks) {
     }
     level.view.singular = singular;
     fill_coefficient_ghosts(level);
-    require_positive_diagonal(level, ranks);
+    invert_diagonal(level, ranks);
     if (smoother == Smoother::chebyshev || smoother == Smoother::l1_jacobi) bound_spectrum(level);
     if (cycles.rounded) round_matrix(level, cycles.rounded->levels[depth]);
     level.backend.wait();  // kernels may read a matrix before earlier kernels have ended

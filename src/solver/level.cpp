@@ -58,7 +58,10 @@ Level<T>::Level(const Settings& settings, const LevelPlan& plan, const Machine& 
     before = new_field();
     between = new_field();
   }
-  if (plan.bottom) bottom_vectors = new_vectors(6);
+  if (plan.bottom) {
+    bottom_vectors = new_vectors(6);
+    view.inverse_diagonal = new_field();
+  }
 
   const ShareTable<T> shares = tabulate_shares<T>(layout.domain(), order);
   matrix.shares = {arrays_.emplace_back(backend, shares.values).data(), shares.pitch};

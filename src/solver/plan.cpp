@@ -12,7 +12,7 @@ namespace {
 // With less than this for each rank, a level is quicker on fewer ranks.
 constexpr std::int64_t least_cpu_share = 8192, least_gpu_share = 65536;
 // A smaller level has too few tiles to keep a GPU busy with the fused pass.
-constexpr std::int64_t least_fused_gpu_share = 1 << 21;
+constexpr std::int64_t least_fused_gpu_share = 1 << 19;
 
 bool can_halve(Index3 n, int narrowest) {
   return 2 * halved(n) == n && min(halved(n), uniform(narrowest)) == uniform(narrowest);
@@ -164,7 +164,7 @@ Bytes memory_needed(const Settings& settings, const std::vector<LevelPlan>& leve
     const LevelPlan& level = levels[depth];
     const Layout layout(level.decomposition, rank, level.padding);
     const std::size_t values = 2 * layout.colour_size();
-    const int more_fields = level.bottom ? 6 : level.fused && method.smoother == Smoother::chebyshev ? 2 : 0;
+    const int more_fields = level.bottom ? 7 : level.fused && method.smoother == Smoother::chebyshev ? 2 : 0;
     std::size_t total =
         values * ((fields + more_fields) * value_bytes + outer_vector_count(method) * sizeof(double));
     // The rest are upper estimates: tables of copies, a staged coarse level, and message buffers.

@@ -41,25 +41,16 @@ void gsrb(Level<T>& level, int sweeps) {
 }
 
 // u += step z + momentum (u - the u before it)
-struct Factors {
-  double step, momentum = 0;
-};
+template <class T>
+using Factors = typename RelaxTwice<T>::Factors;
 
 // Takes the factors of each sweep from next().
 template <class T, int Order, class Next>
 void relax(Level<T>& level, int sweeps, Next next) {
   int done = 0;
   for (; level.plan.fused && done + 2 <= sweeps; done += 2) {
-    const auto rounded = [](Factors factors) {
-      const T step = static_cast<T>(factors.step);
-      return typename RelaxTwice<T>::Factors{{step, step}, static_cast<T>(factors.momentum)};
-    };
-    const RelaxTwice<T> pass{{},
-                             rounded(next()),
-                             rounded(next()),
-                             level.l1_divisor,
-                             level.before,
-                             done + 2 < sweeps ? level.between : Field<T>{}};
+    const RelaxTwice<T> pass{
+        {}, next(), next(), level.l1_divisor, level.before, done + 2 < sweeps ? level.between : Field<T>{}};
     if (pass.first.momentum != 0) level.exchange(level.before);
     run_sweep(level, pass, level.spare, true);
     std::swap(level.u, level.spare);
@@ -69,27 +60,28 @@ void relax(Level<T>& level, int sweeps, Next next) {
   if (done < sweeps && level.before) std::swap(level.before, level.spare);
   for (; done < sweeps; ++done) {
     const auto [step, momentum] = next();
-    run_sweep(level, Relax<T, Order>{{}, static_cast<T>(step), static_cast<T>(momentum), level.l1_divisor},
-              level.spare);
+    run_sweep(level, Relax<T, Order>{{}, step, momentum, level.l1_divisor}, level.spare);
     std::swap(level.u, level.spare);
   }
 }
 
 // The sweeps make up the polynomial that is smallest on the upper seven eighths of the spectrum of A / D.
+template <class T>
 auto chebyshev(double spectral_bound) {
   const double centre = spectral_bound * 9 / 16, radius = spectral_bound * 7 / 16;
   return [=, rho = 0.0]() mutable {
     if (rho == 0) {
       rho = radius / centre;
-      return Factors{1 / centre};
+      return Factors<T>{static_cast<T>(1 / centre)};
     }
     const double previous = std::exchange(rho, 1 / (2 * centre / radius - rho));
-    return Factors{2 * rho / radius, rho * previous};
+    return Factors<T>{static_cast<T>(2 * rho / radius), static_cast<T>(rho * previous)};
   };
 }
 
+template <class T>
 auto jacobi(double weight) {
-  return [=] { return Factors{weight}; };
+  return [=] { return Factors<T>{static_cast<T>(weight)}; };
 }
 
 }  // namespace
@@ -101,11 +93,11 @@ void smooth(Level<T>& level, const Method& method) {
       case Smoother::gsrb:
         return gsrb<T, Order()>(level, method.sweeps);
       case Smoother::chebyshev:
-        return relax<T, Order()>(level, method.sweeps, chebyshev(level.spectral_bound));
+        return relax<T, Order()>(level, method.sweeps, chebyshev<T>(level.spectral_bound));
       case Smoother::jacobi:
-        return relax<T, Order()>(level, method.sweeps, jacobi(2.0 / 3));
+        return relax<T, Order()>(level, method.sweeps, jacobi<T>(2.0 / 3));
       case Smoother::l1_jacobi:
-        return relax<T, Order()>(level, method.sweeps, jacobi(1));
+        return relax<T, Order()>(level, method.sweeps, jacobi<T>(1));
     }
   });
 }

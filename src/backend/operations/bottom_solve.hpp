@@ -12,8 +12,9 @@ template <class T>
 struct LevelView {
   Parts<Patch> boxes;
   Operator<T> matrix;
-  double cells = 0;       // on all ranks
-  bool singular = false;  // constants are in the null space
+  Field<T> inverse_diagonal;  // on the bottom level only
+  double cells = 0;           // on all ranks
+  bool singular = false;      // constants are in the null space
   bool operator==(const LevelView&) const = default;
 };
 
@@ -38,7 +39,7 @@ struct VectorSpace {
   }
   FVMG_INLINE void apply(Field<T> y, Field<T> x) const { residual(y, x, {}); }
   FVMG_INLINE void precondition(Field<T> z, Field<T> r) const {
-    team.run(DivideByDiagonal<T, Order>{{level.boxes}, level.matrix, r, z});
+    team.run(Multiply<T>{{level.boxes}, z, level.inverse_diagonal, r});
   }
 };
 

@@ -50,18 +50,4 @@ struct RestrictResidual : OverCoarseCells {
   bool operator==(const RestrictResidual&) const = default;
 };
 
-// out = x / D
-template <class T, int Order>
-struct DivideByDiagonal : OverPairs {
-  Operator<T> matrix;
-  Field<T> x, out;
-
-  FVMG_INLINE static Box range(const Patch& patch) { return patch.cells; }
-  FVMG_INLINE void operator()(const Patch& patch, Index3 cell) const {
-    const MatrixRow<T, Order> row{matrix, Site::at(patch.place, cell), {}};
-    *row.site.in(out) = row.read(x) / row.diagonal();
-  }
-  bool operator==(const DivideByDiagonal&) const = default;
-};
-
 }  // namespace fvmg

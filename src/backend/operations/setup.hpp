@@ -102,6 +102,18 @@ struct ExtrapolateBeta {
   bool operator==(const ExtrapolateBeta&) const = default;
 };
 
+template <int Order>
+struct InvertDiagonal : OverCells {
+  Operator<double> matrix;
+  Field<double> out;
+
+  FVMG_INLINE void operator()(const Patch& patch, Index3 cell) const {
+    const MatrixRow<double, Order> row{matrix, Site::at(patch.place, cell), {}};
+    *row.site.in(out) = 1 / row.diagonal();
+  }
+  bool operator==(const InvertDiagonal&) const = default;
+};
+
 // Gershgorin's bound on the spectrum of A / D, and the divisors of L1-Jacobi if there is a field for them.
 template <int Order>
 struct BoundSpectrum : OverCells {

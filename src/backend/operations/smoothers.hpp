@@ -69,11 +69,11 @@ struct Relax : Smoothing<T> {
 };
 
 // Two Relax sweeps of order 2 in one pass over memory, on a GPU. It reads one layer of ghosts more than
-// one sweep does, and one of `before`. A step of zero for a colour leaves that colour as it is.
+// one sweep does, and one of `before`.
 template <class T>
 struct RelaxTwice : Smoothing<T> {
   struct Factors {
-    T step_of[2] = {}, momentum = 0;  // the step of each colour
+    T step = 1, momentum = 0;
     bool operator==(const Factors&) const = default;
   };
 

@@ -43,6 +43,20 @@ struct Combine : OverPairs {
   bool operator==(const Combine&) const = default;
 };
 
+// out = x y, cell by cell
+template <class T>
+struct Multiply : OverPairs {
+  Field<T> out, x, y;
+
+  FVMG_INLINE void operator()(const Patch& patch, Index3 pair) const {
+    const std::int64_t at = Site::in_pair(patch.place, pair, 0).offset;
+    const T new_red = x.reds[at] * y.reds[at], new_black = x.blacks[at] * y.blacks[at];
+    out.reds[at] = new_red;
+    out.blacks[at] = new_black;
+  }
+  bool operator==(const Multiply&) const = default;
+};
+
 // The sum of x y, or of x alone if y is absent.
 template <class T>
 struct Dot : OverPairs {
