@@ -19,8 +19,8 @@ class Dispatcher {
   }
 
  private:
-  // Up to the first size latency matters most, and from the second on, bytes do.
-  static constexpr std::int64_t most_prompt_cells = 1 << 19, least_tiled_cells = 1 << 19;
+  // Up to this size, latency matters more than bytes.
+  static constexpr std::int64_t most_prompt_cells = 1 << 19;
 
   template <class T, int Order>
   void run(const BottomSolve<T, Order>& op) {
@@ -44,7 +44,7 @@ class Dispatcher {
   void run(const Op& op) {
     bool tiled = false;
     if constexpr (requires { launch_tiled(op, launcher_); }) {
-      tiled = !has_plain_form<Op> || suits_tiles(op);
+      tiled = !has_plain_form<Op> || (tuned_ && op.matrix.tiled);
       if (tiled) launch_tiled(op, launcher_);
     }
     if constexpr (has_plain_form<Op>) {
@@ -67,16 +67,6 @@ class Dispatcher {
       if (tuned_) return launch_by_rows(op, launcher_);
     }
     launch_plain_operation<T>(op, launcher_);
-  }
-
-  // The calls that share a sweep must agree, so a smoother goes by its whole level.
-  template <class Op>
-  bool suits_tiles(const Op& op) const {
-    Parts<Patch> level = op.parts;
-    if constexpr (requires { op.walls; }) level = op.walls.boxes;
-    const bool whole_pairs = level.first.cells.hi.i % 2 == 0;
-    return tuned_ && whole_pairs && level.first.box.extent().i >= narrowest_tiled_level &&
-           (cells_in(level) >= least_tiled_cells || !launcher_.tile.empty());
   }
 
   template <class Part>

@@ -17,6 +17,7 @@ struct Operator {
   T scale = 0;    // b / h^2
   Box regular;    // the cells whose diagonal no wall affects
   Shares<T> shares;
+  bool tiled = false;  // a GPU's tuned kernels stream this level through shared memory
 
   FVMG_INLINE Field<T> beta(int axis) const { return axis == 0 ? beta_i : axis == 1 ? beta_j : beta_k; }
 

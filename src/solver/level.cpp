@@ -66,6 +66,7 @@ Level<T>::Level(const Settings& settings, const LevelPlan& plan, const Machine& 
   const ShareTable<T> shares = tabulate_shares<T>(layout.domain(), order);
   matrix.shares = {arrays_.emplace_back(backend, shares.values).data(), shares.pitch};
   matrix.regular = shares.regular;
+  matrix.tiled = plan.tiled;
   const double h = spacing(layout.domain());
   matrix.scale = static_cast<T>(settings.equation.b / (h * h));
 }

@@ -11,8 +11,10 @@ namespace {
 
 // With less than this for each rank, a level is quicker on fewer ranks.
 constexpr std::int64_t least_cpu_share = 8192, least_gpu_share = 65536;
-// A smaller level has too few tiles to keep a GPU busy with the fused pass.
-constexpr std::int64_t least_fused_gpu_share = 1 << 19;
+// A smaller level has too few tiles to keep a GPU busy.
+constexpr std::int64_t least_tiled_share = 1 << 19;
+// Tiles need rows whose two walls have no cell in common.
+constexpr int narrowest_tiled_level = 2 * wall_taps;
 
 bool can_halve(Index3 n, int narrowest) {
   return 2 * halved(n) == n && min(halved(n), uniform(narrowest)) == uniform(narrowest);
@@ -128,6 +130,7 @@ std::vector<LevelPlan> plan_levels(const Settings& settings, int ranks, bool gpu
 
   const RowPadding padding = row_padding(settings, gpu);
 
+  std::int64_t tiled_from = least_tiled_share;
   std::vector<LevelPlan> levels;
   for (std::size_t depth = 0; depth < count; ++depth) {
     const Domain domain{widths[depth], settings.domain.boundary};
@@ -138,12 +141,13 @@ std::vector<LevelPlan> plan_levels(const Settings& settings, int ranks, bool gpu
                                                      : decompose(settings, domain, levels.back());
     const std::int64_t share = domain.n.product() / decomposition.ranks();
     gpu = gpu && share > execution.cpu_threshold;
-    const bool fusing_pays = !gpu || share >= least_fused_gpu_share || !execution.tile.empty();
-    const bool fits_tiles = !gpu || domain.n.i >= narrowest_tiled_level;
-    const bool can_fuse = method.smoother == Smoother::gsrb || (gpu && method.order == 2);
+    // A tile that was asked for by name is used even on a grid too small for it to pay.
+    if (depth == 0 && share < least_tiled_share && !execution.tile.empty()) tiled_from = 0;
+    const bool tiled = gpu && !bottom && share >= tiled_from && domain.n.i >= narrowest_tiled_level;
+    const bool gsrb = method.smoother == Smoother::gsrb;
     const bool fused =
-        !bottom && execution.kernels == Kernels::tuned && can_fuse && fusing_pays && fits_tiles;
-    levels.push_back({decomposition, gpu, bottom, fused, padding});
+        execution.kernels == Kernels::tuned && (gpu ? tiled && (gsrb || method.order == 2) : gsrb && !bottom);
+    levels.push_back({decomposition, gpu, bottom, tiled, fused, padding});
   }
   return levels;
 }
@@ -167,7 +171,8 @@ Bytes memory_needed(const Settings& settings, const std::vector<LevelPlan>& leve
     const int more_fields = level.bottom ? 7 : level.fused && method.smoother == Smoother::chebyshev ? 2 : 0;
     std::size_t total =
         values * ((fields + more_fields) * value_bytes + outer_vector_count(method) * sizeof(double));
-    // The rest are upper estimates: tables of copies, a staged coarse level, and message buffers.
+    // The rest are upper estimates: small tables, those of copies, a staged coarse level, and message
+    // buffers.
     total += layout.boxes().count() * 64 * sizeof(Copy) * value_bytes / sizeof(double);
     const bool alone = level.decomposition.ranks() == 1;
     const bool staged = depth + 1 < levels.size() &&

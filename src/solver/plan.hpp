@@ -19,6 +19,7 @@ struct LevelPlan {
   Decomposition decomposition;
   bool on_gpu = false;
   bool bottom = false;  // solved by BiCGStab, and not smoothed
+  bool tiled = false;   // on a GPU, and large enough for tiles
   bool fused = false;   // two sweeps share one pass, and one deeper exchange
   RowPadding padding;   // the same on every level
 };

@@ -8,9 +8,6 @@
 
 namespace fvmg {
 
-// A GPU's tiles need rows whose two walls have no cell in common.
-constexpr int narrowest_tiled_level = 2 * wall_taps;
-
 template <class T>
 struct Smoothing : OverPairs {
   Operator<T> matrix;
