@@ -70,7 +70,7 @@ class PlanePipeline {
   __device__ void open() {
     if (threadIdx.x != 0) return;
     for (std::uint64_t& barrier : barriers_) cuda::ptx::mbarrier_init(&barrier, Parts);
-    cuda::ptx::mbarrier_init(&plane_done_, Threads / 32);
+    cuda::ptx::mbarrier_init(&plane_done_, Threads);
     cuda::ptx::fence_proxy_async();
   }
   // Whether this thread has anything to do in add().
@@ -99,10 +99,7 @@ class PlanePipeline {
   // A barrier in two halves. Warps that are not held in step use shared memory and arithmetic at different
   // times, which keeps both busy.
   static constexpr bool lets_threads_drift = true;
-  __device__ void done_with(unsigned /*batch*/) {
-    __syncwarp();
-    if (threadIdx.x % 32 == 0) (void)cuda::ptx::mbarrier_arrive(&plane_done_);
-  }
+  __device__ void done_with(unsigned /*batch*/) { (void)cuda::ptx::mbarrier_arrive(&plane_done_); }
   __device__ void wait_until_all_done_with(unsigned batch) { wait_for(plane_done_, batch); }
 #else
   __device__ void open() {}

@@ -46,7 +46,13 @@ __device__ void store_for_later(T* to, T value) {
 
 __device__ inline void prefetch(const void* /*data*/) {}
 
-__device__ inline bool any_in_wavefront(bool condition) { return __any(condition) != 0; }
+__device__ inline bool any_in_wavefront(bool condition) {
+#ifdef __HIP_PLATFORM_AMD__
+  return __any(condition) != 0;
+#else
+  return __any_sync(~0U, condition) != 0;
+#endif
+}
 
 // Division has no branch here.
 template <class T>
