@@ -97,14 +97,18 @@ void run_tuned(const Interpolate<T, Degree>& op, int threads) {
 #pragma omp parallel num_threads(threads)
   tasks.share([&](const Patch& task) {
     Tile interpolate(op, task);
+    const WallFiller<T> walls(op.walls, task.place);
     const Box cells = task.cells.coarsened();
     for (int k = cells.lo.k; k < cells.hi.k; ++k) {
       for (int j = cells.lo.j; j < cells.hi.j; j += Tile::height) {
+        const Box rows = intersection(cells, cells.with(1, j, j + Tile::height).with(2, k, k + 1));
         for (int i = cells.lo.i; i < cells.hi.i; i += Tile::width) {
-          interpolate(intersection(cells, {{i, j, k}, {i + Tile::width, j + Tile::height, k + 1}}));
+          interpolate(intersection(rows, rows.with(0, i, i + Tile::width)));
         }
+        walls.row_ends({2 * rows.lo, 2 * rows.hi});
       }
     }
+    walls.rows_beyond(task.cells);
   });
 }
 

@@ -44,7 +44,7 @@ class Dispatcher {
   void run(const Op& op) {
     bool tiled = false;
     if constexpr (requires { launch_tiled(op, launcher_); }) {
-      tiled = !has_plain_form<Op> || (tuned_ && op.matrix.tiled);
+      tiled = !has_plain_form<Op> || (tuned_ && on_tiled_level(op));
       if (tiled) launch_tiled(op, launcher_);
     }
     if constexpr (has_plain_form<Op>) {
@@ -69,14 +69,23 @@ class Dispatcher {
     launch_plain_operation<T>(op, launcher_);
   }
 
+  template <class Op>
+  static bool on_tiled_level(const Op& op) {
+    if constexpr (requires { op.matrix; }) {
+      return op.matrix.tiled;
+    } else {
+      return op.tiled;
+    }
+  }
+
   template <class Part>
   static std::int64_t cells_in(const Parts<Part>& parts) {
     return parts.first.cells.size() * parts.count;
   }
 
-  template <class T>
-  static FillWalls<T> walls_of_wall_rows(const Smoothing<T>& op) {
-    FillWalls<T> walls = op.walls;
+  template <class Op>
+  static decltype(Op::walls) walls_of_wall_rows(const Op& op) {
+    auto walls = op.walls;
     walls.parts = op.wall_row_faces;
     return walls;
   }

@@ -43,5 +43,7 @@ template <class T, int Order>
 void launch_tiled(const Residual<T, Order>& op, Launcher& launcher);
 template <class T, int Order>
 void launch_tiled(const RestrictResidual<T, Order>& op, Launcher& launcher);
+template <class T, int Degree>
+void launch_tiled(const Interpolate<T, Degree>& op, Launcher& launcher);
 
 }  // namespace fvmg::gpu

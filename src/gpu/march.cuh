@@ -18,7 +18,17 @@ __device__ __forceinline__ Index3 unhoisted(Index3 index) {
 
 // How a launch cuts each patch into tiles.
 struct Tiling {
-  Index3 size, count;
+  int width, rows;  // of a tile, in cells
+  int planes;       // of the deepest patch
+  Index3 count;
+  // From 0 to 1. The first tiles along k are longer than the mean by this much and the last shorter, so
+  // that few start up, and yet all multiprocessors finish together.
+  float taper = 0;
+
+  FVMG_INLINE int first_plane(int tile) const {
+    const float x = static_cast<float>(tile) / static_cast<float>(count.k);
+    return 2 * static_cast<int>(static_cast<float>(planes) / 2 * (x + taper * x * (1 - x)) + 0.5F);
+  }
 };
 
 template <class Tile>
@@ -184,14 +194,15 @@ class March {
   }
 
   __device__ static Box cells_of_block(const Patch& patch, const Tiling& tiling) {
-    const unsigned across = tiling.count.i, layer = across * tiling.count.j;
-    const Index3 index{int(blockIdx.x % across), int(blockIdx.x % layer / across),
-                       int(blockIdx.x / layer % tiling.count.k)};
+    const Index3 index =
+        unit_of({{}, tiling.count}, blockIdx.x % static_cast<unsigned>(tiling.count.product()));
     const Index3 lo =
-        patch.cells.lo + Index3{index.i * tiling.size.i, index.j * tiling.size.j, index.k * tiling.size.k};
+        patch.cells.lo + Index3{index.i * tiling.width, index.j * tiling.rows, tiling.first_plane(index.k)};
+    const Index3 hi{lo.i + tiling.width, lo.j + tiling.rows,
+                    patch.cells.lo.k + tiling.first_plane(index.k + 1)};
     // A wall's formula reads two pairs, so no tile may have just one. Moving a cut by 8 keeps its alignment.
     const auto cut = [&](int i) { return i == patch.cells.hi.i - 2 && i > patch.cells.lo.i ? i - 8 : i; };
-    return intersection(patch.cells, Box{lo, lo + tiling.size}.with(0, cut(lo.i), cut(lo.i + tiling.size.i)));
+    return intersection(patch.cells, Box{lo, hi}.with(0, cut(lo.i), cut(hi.i)));
   }
 
   // Each half has whole rows, then a row of the rim, then the two ends of each row. Spare threads shadow the

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <limits>
 #include <string>
 #include <tuple>
 
@@ -46,23 +45,30 @@ std::string choose_shape(const Launcher& launcher, Index3 extent) {
   return chosen;
 }
 
-// Short tiles spend more of their time starting up, and long ones leave multiprocessors idle in the last
-// wave.
 template <class Tile>
 Tiling plan_tiling(const Parts<Patch>& patches, const Launcher& launcher) {
-  constexpr int start_up = 2 * Tile::rim + Tile::reach + 2;
   const Index3 extent = patches.extent;
-  // Neighbours drift apart as they march, and then no longer find their shared rows in the cache.
-  const int longest = Tile::rim == 0 || extent.k <= 256 ? 32 : Tile::order == 4 ? 86 : 64;
-  Tiling tiling{{2 * Tile::pairs, Tile::rows, 0},
-                {divide_up(extent.i, 2 * Tile::pairs), divide_up(extent.j, Tile::rows), 0}};
+  Tiling tiling{2 * Tile::pairs,
+                Tile::rows,
+                extent.k,
+                {divide_up(extent.i, 2 * Tile::pairs), divide_up(extent.j, Tile::rows), 1}};
   const std::int64_t columns = std::int64_t{patches.count} * tiling.count.i * tiling.count.j;
   const int at_once = launcher.multiprocessors * Tile::resident_blocks;
-  std::int64_t least = std::numeric_limits<std::int64_t>::max();
-  for (int planes = 2; planes <= longest; planes += 2) {
-    const int count = divide_up(extent.k, planes);
-    const std::int64_t time = (columns * count + at_once - 1) / at_once * (planes + start_up);
-    if (time < least) std::tie(least, tiling.size.k, tiling.count.k) = std::tuple(time, planes, count);
+
+  // Neighbours drift apart as they march, and then no longer find their shared rows in the cache.
+  const int longest = Tile::rim == 0 ? 40 : Tile::order == 4 && extent.k > 256 ? 86 : 64;
+  tiling.count.k = divide_up(extent.k, longest);
+  if (columns * tiling.count.k > 2 * at_once) {
+    tiling.taper = Tile::rim == 0 ? 0.6F : 0.8F;
+    return tiling;
+  }
+  // So few tiles come in distinct waves, which should be full.
+  constexpr int start_up = 2 * Tile::rim + Tile::reach + 2;
+  const auto time = [&](int count) {
+    return (columns * count + at_once - 1) / at_once * (2 * divide_up(extent.k, 2 * count) + start_up);
+  };
+  for (int count = tiling.count.k + 1; count <= extent.k / 2; ++count) {
+    if (time(count) < time(tiling.count.k)) tiling.count.k = count;
   }
   return tiling;
 }

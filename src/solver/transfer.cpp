@@ -60,9 +60,14 @@ void Transfer<T>::interpolate(bool add) {
   }
   // Long runs save arithmetic, but a small level needs all its cells side by side to fill a GPU.
   const int run = static_cast<int>(std::clamp<std::int64_t>(fine_.layout.block().size() >> 20, 1, 8));
-  fine_.run(Interpolate<T, Degree>{
-      {cover_.whole.parts()}, staging_ ? staging_->field() : coarse_.u, fine_.u, add, run});
-  fine_.run(fine_.walls(fine_.u));
+  fine_.run(Interpolate<T, Degree>{{cover_.whole.parts()},
+                                   staging_ ? staging_->field() : coarse_.u,
+                                   fine_.u,
+                                   add,
+                                   fine_.walls(fine_.u),
+                                   fine_.wall_row_faces.parts(),
+                                   fine_.plan.tiled,
+                                   run});
 }
 
 template <class T>

@@ -1,6 +1,7 @@
 // Operations between a level and the next coarser one.
 #pragma once
 
+#include "backend/operations/ghosts.hpp"
 #include "backend/operations/reduction.hpp"
 #include "grid/parts.hpp"
 #include "numerics/interpolation.hpp"
@@ -47,12 +48,17 @@ struct Restrict : OverCoarseCells {
   bool operator==(const Restrict&) const = default;
 };
 
-// fine = interpolate(coarse), or fine += that. The ghosts of `coarse` are fresh, corners too.
+// fine = interpolate(coarse), or fine += that. The ghosts of `coarse` are fresh, corners too. Like a
+// smoother, it ends by filling the walls of its result.
 template <class T, int Degree>
 struct Interpolate : OverCoarseCells {
   Field<T> coarse, fine;
   bool add = false;
+  FillWalls<T> walls;
+  Parts<WallFace> wall_row_faces;
+  bool tiled = false;  // the level is large enough for a GPU to see to the ends of rows as it goes
   int run = 1;  // coarse cells along k in a unit of work; neighbours there share most of their arithmetic
+  static constexpr bool last = true;
 
   FVMG_INLINE Box range(const Patch& patch) const {
     const Box cells = patch.cells.coarsened();
