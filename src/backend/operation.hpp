@@ -38,8 +38,13 @@ template <class Op>
 using ResultOf = std::invoke_result_t<const Op&, decltype(Op::parts.first), Index3>;
 
 template <class Op>
-constexpr bool has_plain_form = requires {
+concept has_plain_form = requires {
   typename ResultOf<Op>;
+};
+
+template <class Op>
+concept has_stencil = requires(Op op) {
+  op.matrix;
 };
 
 template <class Op>

@@ -106,19 +106,20 @@ class CpuBackend final : public Backend {
     }
   }
 
-  // Waking threads costs more than a small level does. Every larger operation on a level gets the same
-  // number, so that each thread meets the same cells again.
+  // Waking threads costs more than a small level does. A larger one always gets them all: OpenMP runtimes
+  // may end the threads that a smaller team leaves out, and start them again for the next.
   template <class Op>
   int threads_for(const Op& op) const {
-    std::int64_t cells = op.parts.first.cells.size() * op.parts.count;
-    if constexpr (requires { op.boxes; }) cells = op.boxes.first.cells.size() * op.boxes.count;
-    if constexpr (requires { op.earlier; }) cells = op.walls.boxes.first.cells.size() * op.walls.boxes.count;
-    if (cells <= serial_cells_) return 1;
-    return static_cast<int>(
-        std::min<std::int64_t>(threads_, std::max<std::int64_t>(2, cells / cells_per_thread)));
+    std::int64_t cells = 0;
+    if constexpr (requires { op.boxes; }) {
+      cells = op.boxes.first.box.size() * op.boxes.count;
+    } else if constexpr (requires { op.parts.first.box; }) {
+      cells = op.parts.first.box.size() * op.parts.count;
+    } else {
+      cells = op.parts.first.cells.size() * op.parts.count;
+    }
+    return cells <= serial_cells_ ? 1 : threads_;
   }
-
-  static constexpr std::int64_t cells_per_thread = 2048;
 
   int threads_;
   std::int64_t serial_cells_;

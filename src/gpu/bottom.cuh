@@ -34,7 +34,7 @@ class BlockWorkers {
 
   template <class Op>
   __device__ __forceinline__ void run(const Op& op) const {
-    if constexpr (requires { op.matrix; }) {
+    if constexpr (has_stencil<Op>) {
       call(op, [](const Op& shared) FVMG_FLAT { apply_in_block(shared); });
     } else if constexpr (std::is_base_of_v<OverPairs, Op>) {
       // A thread always has the same pairs, so operations on vectors need no barrier between them.

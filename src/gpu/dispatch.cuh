@@ -71,7 +71,7 @@ class Dispatcher {
 
   template <class Op>
   static bool on_tiled_level(const Op& op) {
-    if constexpr (requires { op.matrix; }) {
+    if constexpr (has_stencil<Op>) {
       return op.matrix.tiled;
     } else {
       return op.tiled;

@@ -42,10 +42,7 @@ struct Bricks {
 
 // Stencils reuse more in a brick that is short and tall. All else streams best along whole rows.
 template <class Op>
-constexpr int widest_log2 = requires(Op op) {
-  op.matrix;
-}
-? 5 : 8;
+constexpr int widest_log2 = has_stencil<Op> ? 5 : 8;
 
 template <class Op>
 using PartialOf = std::conditional_t<Reducing<Op>, ResultOf<Op>, Sum>;
@@ -82,10 +79,7 @@ __device__ __forceinline__ void traverse(const Op& op, const Part& part, int thr
 constexpr int plain_threads_log2 = 8;
 // The blocks that a multiprocessor should hold, which caps their registers. Stencils need many.
 template <class Op>
-constexpr int plain_blocks = requires(Op op) {
-  op.matrix;
-}
-? 2 : 3;
+constexpr int plain_blocks = has_stencil<Op> ? 2 : 3;
 
 template <class Op>
 __global__ void __launch_bounds__(1 << plain_threads_log2, plain_blocks<Op>)
@@ -110,7 +104,7 @@ void launch_plain(const Op& op, Launcher& launcher) {
                            : Bricks(largest, plain_threads_log2, run, widest_log2<Op>).count.product();
   };
   // Longer runs, for as long as they leave every multiprocessor plenty of blocks.
-  constexpr int longest = 8, plenty = 32;
+  constexpr int longest = has_stencil<Op> ? 32 : 8, plenty = 16;
   const std::int64_t enough = plenty * launcher.multiprocessors;
   int run = 1;
   while (run < longest && bricks(2 * run) * op.parts.count >= enough) run *= 2;

@@ -56,10 +56,13 @@ Tiling plan_tiling(const Parts<Patch>& patches, const Launcher& launcher) {
   const int at_once = launcher.multiprocessors * Tile::resident_blocks;
 
   // Neighbours drift apart as they march, and then no longer find their shared rows in the cache.
-  const int longest = Tile::rim == 0 ? 40 : Tile::order == 4 && extent.k > 256 ? 86 : 64;
+  // That matters least to the fused pass of order 4, which has the most arithmetic and the dearest start.
+  constexpr bool heavy = Tile::rim == 1 && Tile::order == 4;
+  const bool deep = extent.k > 256;
+  const int longest = heavy ? (deep ? 86 : 64) : Tile::rim == 1 && deep ? 64 : 32;
   tiling.count.k = divide_up(extent.k, longest);
   if (columns * tiling.count.k > 2 * at_once) {
-    tiling.taper = Tile::rim == 0 ? 0.6F : 0.8F;
+    tiling.taper = heavy ? 0.8F : 0;
     return tiling;
   }
   // So few tiles come in distinct waves, which should be full.

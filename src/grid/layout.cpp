@@ -72,7 +72,7 @@ std::vector<Patch> Layout::patches_over(const Layout& coarse) const {
 
 std::vector<Patch> Layout::storage() const {
   const Box all{{}, {2 * row_, rows_, static_cast<int>(boxes_.count()) * planes_ + 1}};
-  return {{all, all, {0, row_, row_ * rows_}, {}}};
+  return {{all, block_, {0, row_, row_ * rows_}, {}}};
 }
 
 // A face takes in the edges and corners that it shares with the faces of lower axes. Beside another box

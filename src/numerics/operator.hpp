@@ -79,11 +79,16 @@ struct RowOf {
     const Value flux = net_flux<Order, T>(u(), beta());
     return matrix.apply(u()(here), flux, mass());
   }
-  FVMG_INLINE Value residual(Field<T> f) const { return read(f) - product(); }
+  FVMG_INLINE Value residual(Field<T> f) const {
+    const Value rhs = read(f);
+    return rhs - product();
+  }
   // (f - A u) / D, or over `divisor` if that is a field.
   FVMG_INLINE Value correction(Field<T> f, Field<T> divisor = {}) const {
-    const Value weight = own_weight(), flux = net_flux<Order, T>(u(), beta()), mass_here = mass();
-    return (read(f) - matrix.apply(u()(here), flux, mass_here)) /
+    // The stencil comes before any branch, so that all of its loads are under way together.
+    const Value rhs = read(f), flux = net_flux<Order, T>(u(), beta());
+    const Value weight = own_weight(), mass_here = mass();
+    return (rhs - matrix.apply(u()(here), flux, mass_here)) /
            (divisor ? read(divisor) : matrix.diagonal(weight, mass_here));
   }
   FVMG_INLINE Value diagonal() const { return matrix.diagonal(own_weight(), mass()); }

@@ -166,6 +166,7 @@ void Multigrid::select_level(int depth) {
   if (!state.outer_vectors.contains(depth)) {
     state.outer_vectors[depth] = state.top().new_vectors(outer_vector_count(state.settings.method));
   }
+  state.machine.main_backend().wait();  // so that the first solve is the same sequence of graphs as the rest
 }
 
 Result Multigrid::solve() {
