@@ -1,0 +1,85 @@
+"""Reads the JSON that `fvmg --json` writes."""
+
+import json
+import math
+from pathlib import Path
+from typing import Any, TypeVar
+
+from .errors import InputError, read_text
+from .extents import Extent, extent_text
+from .runs import Run, Setting, Size
+
+SCHEMA = 1
+T = TypeVar("T")
+
+
+def field(table: Any, key: str, kind: type[T]) -> T:
+    value = table[key]
+    if not isinstance(value, kind):
+        raise ValueError(f"'{key}' is {json.dumps(value)}")
+    return value
+
+
+def positive(table: Any, key: str) -> float:
+    value = table[key]
+    if not isinstance(value, int | float) or not 0 < value < math.inf:
+        raise ValueError(f"'{key}' is {json.dumps(value)}")
+    return float(value)
+
+
+def extent_of(table: Any) -> Extent:
+    x, y, z = (math.ceil(positive({"n": width}, "n")) for width in table["n"])
+    return x, y, z
+
+
+def size_of(entry: Any, valid: bool) -> Size:
+    # A residual that is not finite is null.
+    history = [math.nan if norm is None else norm for norm in entry["history"]]
+    return Size(
+        n=extent_of(entry),
+        dof_per_s=positive(entry, "dof_per_s") if valid else None,
+        status=field(entry, "status", str),
+        history=[norm / (entry["rhs_norm"] or math.nan) for norm in history],
+    )
+
+
+def setting_of(value: Any) -> Setting:
+    return value if isinstance(value, Setting) else json.dumps(value)
+
+
+def run_of(path: Path, document: Any) -> Run:
+    if document["schema"] != SCHEMA:
+        raise ValueError(f"its schema is {document['schema']}, and these tools read {SCHEMA}")
+    valid = field(document, "valid", bool)
+    options = {name: setting_of(value) for name, value in field(document, "options", dict).items()}
+    options["n"] = extent_text(extent_of(document["options"]))
+    options["backend"] = field(document["options"], "backend", str)
+    ranks = field(document, "ranks", list)
+    devices = {field(rank, "gpu" if rank["gpu"] else "cpu", str) for rank in ranks}
+    sizes = [size_of(entry, valid) for entry in document["results"]]
+    return Run(
+        path=path,
+        program="fvmg",
+        device=" + ".join(sorted(devices)),
+        ranks=len(ranks),
+        threads=field(ranks[0], "threads", int),
+        options=options,
+        sizes=sorted(sizes, key=lambda size: -size.dof),
+        valid=valid,
+        complete=document.get("complete", True) is True,
+        official=field(document, "official", bool),
+        optimised=field(document["build"], "optimised", bool),
+        sweep=options.get("sizes") is not None,
+        build=field(document["build"], "commit", str),
+    )
+
+
+def read_result_file(path: Path) -> Run:
+    try:
+        return run_of(path, json.loads(read_text(path)))
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}: truncated, or not JSON ({error})") from error
+    except KeyError as error:
+        raise InputError(f"{path}: not an fvmg result file, as it has no {error}") from error
+    except (TypeError, ValueError, IndexError, OverflowError, RecursionError) as error:
+        raise InputError(f"{path}: not an fvmg result file: {error}") from error
