@@ -12,6 +12,8 @@ add_library(
   report.cpp
   result_file.cpp
   sizes.cpp
+  sweep.cpp
+  trial.cpp
   values.cpp
   verdict.cpp)
 target_link_libraries(fvmg_app PUBLIC fvmg::fvmg fmt::fmt PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)

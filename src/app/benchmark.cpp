@@ -11,6 +11,8 @@ namespace fvmg {
 namespace {
 
 constexpr std::size_t official_sizes = 3;
+// A sweep scores only the finest level of each problem, and solves the next two for the verdict.
+constexpr RunLength one_solve{.warmup = 0, .solves = 1, .seconds = 0};
 constexpr std::size_t max_median_samples = 1 << 20;  // a tiny grid is solved 10^5 times a second
 
 // A running account of this rank's costs, from which a span of solves takes the difference.
@@ -112,7 +114,8 @@ Measurement measure(Multigrid& solver, const Machine& machine, const Options& op
   Measurement measurement;
   for (std::size_t depth = 0; depth < sizes; ++depth) {
     solver.select_level(static_cast<int>(depth));
-    SizeRun& run = measurement.sizes.emplace_back(time_selected_level(solver, machine, options.length));
+    const RunLength length = options.sizes && depth > 0 ? one_solve : options.length;
+    SizeRun& run = measurement.sizes.emplace_back(time_selected_level(solver, machine, length));
     run.n = solver.plan()[depth].decomposition.domain().n;
     if (run.result.status == Status::stalled) break;
     if (options.problem == Problem::exact) run.exact_error = solver.exact_error();
@@ -138,6 +141,7 @@ std::string why_unofficial(const Options& options, const Measurement& measuremen
   };
 
   if (!optimised_build) return "the build is not optimised";
+  if (options.sizes) return "it is a sweep, and not the benchmark's three sizes";
   if (method.precision != rules.precision) return "it uses mixed precision";
   if (options.problem != Problem::hpgmg || equation.a != Equation{}.a ||
       domain.boundary != Domain{}.boundary) {

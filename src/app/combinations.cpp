@@ -8,7 +8,9 @@ namespace {
 
 // Two ways to say the same thing: the size, and when to stop.
 constexpr std::pair<const char*, const char*> alternatives[] = {
-    {"n", "log2-box"}, {"n", "boxes-per-rank"}, {"cycles", "rtol"}, {"cycles", "max-iterations"}};
+    {"n", "log2-box"},           {"n", "boxes-per-rank"},     {"n", "sizes"},
+    {"sizes", "log2-box"},       {"sizes", "boxes-per-rank"}, {"cycles", "rtol"},
+    {"cycles", "max-iterations"}};
 
 void refuse(const Options& options, const std::string& name, std::string_view why) {
   if (options.given(name)) throw InputError(fmt::format("{} {}", options.origin.at(name), why));
@@ -49,6 +51,7 @@ void resolve_combinations(Options& options) {
     refuse(options, "tile", "has no effect with --kernels plain, which uses no tiles");
   }
   if (options.dry_run) refuse(options, "json", "has no effect with --dry-run, which has no results");
+  if (options.dry_run) refuse(options, "sizes", "cannot go with --dry-run, which plans one size; use --n");
   if (!options.dry_run)
     refuse(options, "ranks", "is for --dry-run; start a real run with `mpirun -n P fvmg`");
   if (options.settings.execution.backend == BackendKind::cpu) refuse_gpu_options(options);

@@ -8,6 +8,7 @@
 
 #include "app/build_info.hpp"
 #include "app/files.hpp"
+#include "app/sizes.hpp"
 #include "app/values.hpp"
 #include "solver/plan.hpp"
 
@@ -94,6 +95,8 @@ void Reader::define_problem() {
   app_.option_defaults()->group("Problem");
   add("--n", "N|NXxNYxNZ", "Cells along each axis; by default, a size that suits the back end and fits",
       [&settings](const std::string& text) { settings.domain.n = read_extent(text); });
+  add("--sizes", "LEAST:MOST", "Time each official size in this range, such as 32:512, as its own problem",
+      [this](const std::string& text) { options_.sizes = read_size_range(text); });
   choice("--problem", options_.problem, "The coefficient and the right-hand side");
   add("--equation", "poisson|helmholtz", "-div(beta grad u) = f, or u - div(beta grad u) = f",
       [&settings](const std::string& text) { settings.equation = read_equation(text); });

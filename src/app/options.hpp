@@ -18,6 +18,11 @@ struct RunLength {
   double seconds = 1;  // ... and go on until their times add up to this
 };
 
+// The widths between which --sizes runs, both included.
+struct SizeRange {
+  int least = 0, most = 0;
+};
+
 constexpr RunLength official_length{.warmup = 10, .solves = 10, .seconds = 60};
 constexpr double default_rtol = 1e-10;
 
@@ -25,6 +30,7 @@ struct Options {
   Settings settings;  // without --n, domain.n is zero until choose_size() has run
   Problem problem = Problem::hpgmg;
   RunLength length;
+  std::optional<SizeRange> sizes;
   std::optional<int> log2_box, boxes_per_rank;  // the two numbers of hpgmg-fv
   std::string input, json;                      // paths; empty for none
   bool dry_run = false;

@@ -5,14 +5,13 @@
 #include <ostream>
 #include <stdexcept>
 
-#include "app/build_info.hpp"
 #include "app/dry_run.hpp"
 #include "app/files.hpp"
 #include "app/report.hpp"
 #include "app/result_file.hpp"
 #include "app/sizes.hpp"
-#include "app/stopwatch.hpp"
-#include "gpu/gpu_backend.hpp"
+#include "app/sweep.hpp"
+#include "app/trial.hpp"
 
 namespace fvmg {
 namespace {
@@ -44,45 +43,55 @@ bool fits(Settings settings, Index3 n, const Machine& machine) {
   return memory_shortfall(machine, memory_needed(settings, levels, machine.ranks.rank())).empty();
 }
 
-Setup describe_setup(const Options& options, const Machine& machine, const Multigrid& solver,
-                     double seconds) {
-  const auto over_all_ranks = [&](std::size_t bytes) {
-    return static_cast<std::size_t>(machine.ranks.sum(static_cast<double>(bytes)));
-  };
-  const Bytes mine = memory_needed(options.settings, solver.plan(), machine.ranks.rank());
-  const bool auto_chose_cpu = options.settings.execution.backend == BackendKind::automatic && !machine.device;
-  return {.options = options,
-          .optimised = build::optimised,
-          .backend = machine.main_backend().identity().backend,
-          .why_no_gpu = auto_chose_cpu ? gpu_support().why_none : "",
-          .gpu_aware_mpi = machine.gpu_aware_mpi,
-          .gpu_aware_reason = machine.gpu_aware_reason,
-          .ranks = gather_places(machine),
-          .levels = solver.plan(),
-          .memory = {over_all_ranks(mine.host), over_all_ranks(mine.device)},
-          .seconds = machine.ranks.max(seconds)};
-}
+// Runs what the options ask for. Only rank 0 prints and writes.
+class Job {
+ public:
+  Job(const Options& options, const Communicator& ranks, std::ostream& out, std::ostream& err)
+      : options_(options), machine_(open_machine(options.settings.execution, ranks)), out_(out), err_(err) {
+    if (!machine_.device) refuse_gpu_options(options);
+  }
 
-// Sets up, times the three sizes, and judges the results.
-Record run_benchmark(Options options, const Communicator& ranks, std::ostream& out) {
-  const Machine machine = open_machine(options.settings.execution, ranks);
-  if (!machine.device) refuse_gpu_options(options);
-  options.settings.domain.n = choose_size(options, ranks.size(), machine.device != nullptr,
-                                          [&](Index3 n) { return fits(options.settings, n, machine); });
+  // Returns the exit status.
+  int run() { return options_.sizes ? sweep_sizes() : benchmark(); }
 
-  const Stopwatch stopwatch;
-  Multigrid solver(options.settings, machine);
-  solver.set_problem(options.problem);
-  machine.main_backend().wait();
+ private:
+  int benchmark() {
+    const Index3 n = choose_size(options_, machine_.ranks.size(), machine_.device != nullptr,
+                                 [&](Index3 size) { return fits(options_.settings, size, machine_); });
+    Trial trial(options_, n, machine_);
+    announce(trial.setup());
+    return publish(trial.run());
+  }
 
-  Record record;
-  record.setup = describe_setup(options, machine, solver, stopwatch.seconds());
-  if (ranks.rank() == 0) print(out, report_setup(record.setup));
-  record.measurement = measure(solver, machine, options);
-  record.verdict = judge(solver, machine, options, record.measurement);
-  record.why_unofficial = why_unofficial(options, record.measurement, record.setup.optimised);
-  return record;
-}
+  int sweep_sizes() {
+    return publish(run_sweep(*options_.sizes, [&](Index3 n) {
+      Trial trial(options_, n, machine_);
+      announce(trial.setup());
+      return trial.run();
+    }));
+  }
+
+  void announce(const Setup& setup) {
+    if (speaker() && !announced_) print(out_, report_setup(setup));
+    announced_ = true;
+  }
+
+  int publish(const Record& record) {
+    if (speaker()) {
+      print(out_, report_results(record));
+      for (const Fault& fault : record.verdict.faults) err_ << "fvmg: " << fault.text << '\n';
+      if (options_.given("json")) replace_file(options_.json, result_json(record));
+    }
+    return record.verdict.valid() ? exit_valid : exit_failed;
+  }
+
+  bool speaker() const { return machine_.ranks.rank() == 0; }
+
+  const Options& options_;
+  const Machine machine_;
+  std::ostream &out_, &err_;
+  bool announced_ = false;
+};
 
 int run(const std::vector<std::string>& arguments, const Communicator& ranks, std::ostream& out,
         std::ostream& err) {
@@ -98,15 +107,10 @@ int run(const std::vector<std::string>& arguments, const Communicator& ranks, st
   });
   if (!options.help.empty() || options.dry_run) return exit_valid;
 
-  const Record record = run_benchmark(options, ranks, out);
-  if (speaker) {
-    print(out, report_results(record));
-    for (const Fault& fault : record.verdict.faults) err << "fvmg: " << fault.text << '\n';
-    if (options.given("json")) replace_file(options.json, result_json(record));
-  }
+  const int status = Job(options, ranks, out, err).run();
   // A launcher kills the job at the first rank that fails, so none may leave before rank 0 has written.
   ranks.barrier();
-  return record.verdict.valid() ? exit_valid : exit_failed;
+  return status;
 }
 
 }  // namespace

@@ -1,6 +1,8 @@
 // Everything that the report and the result file say about a run.
 #pragma once
 
+#include <algorithm>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -29,11 +31,29 @@ struct Setup {
   }
 };
 
+struct SkippedSize {
+  Index3 n;
+  std::string reason;
+};
+
+// What --sizes adds to a run.
+struct SizeSweep {
+  std::optional<double> peak_dof_per_second;
+  std::optional<double> half_peak_dof;  // absent if the smallest size is already that fast
+  std::vector<SkippedSize> skipped;
+};
+
 struct Record {
-  Setup setup;
+  Setup setup;  // in a sweep, of the largest size
   Measurement measurement;
   Verdict verdict;
   std::string why_unofficial;  // empty for an official run
+  std::optional<SizeSweep> sweep;
+
+  // The sizes of a sweep are separate problems, so a fault in one leaves the others their scores.
+  bool has_score(std::size_t size) const {
+    return sweep ? std::ranges::count(verdict.faults, size, &Fault::size) == 0 : verdict.valid();
+  }
 };
 
 }  // namespace fvmg

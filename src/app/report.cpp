@@ -99,24 +99,25 @@ std::string describe_memory(const Setup& setup) {
   return amount(setup.memory.device, "device") + ", " + amount(setup.memory.host, "host");
 }
 
-// A solve's costs appear only in a valid run, like its score.
+// A solve's costs appear only with its score.
 std::string report_sizes(const Record& record) {
-  const bool valid = record.verdict.valid();
+  const bool costs = record.sweep || record.verdict.valid();
   const bool gpu = record.setup.backend != "cpu";
   std::string text = fmt::format("\n{:>17}{:>11}{:>12}", "cells", "iterations", "residual");
-  if (record.measurement.sizes.front().exact_error) text += fmt::format("{:>12}", "true error");
-  if (valid) text += fmt::format("{:>8}{:>11}{:>11}{:>11}", "solves", "min s", "max s", "CPU s");
-  if (valid && gpu) text += fmt::format("{:>10}  {}", "launches", "host-device copies");
+  if (record.setup.options.problem == Problem::exact) text += fmt::format("{:>12}", "true error");
+  if (costs) text += fmt::format("{:>8}{:>11}{:>11}{:>11}", "solves", "min s", "max s", "CPU s");
+  if (costs && gpu) text += fmt::format("{:>10}  {}", "launches", "host-device copies");
   text += "\n";
-  for (const SizeRun& run : record.measurement.sizes) {
+  for (std::size_t size = 0; size < record.measurement.sizes.size(); ++size) {
+    const SizeRun& run = record.measurement.sizes[size];
     const auto& [timing, cost] = std::tie(run.timing, run.cost);
     text += fmt::format("{:>17}{:>11}{:>12.3e}", to_text(run.n), run.result.iterations, run.result.residual);
     if (run.exact_error) text += fmt::format("{:>12.3e}", *run.exact_error);
-    if (valid) {
+    if (record.has_score(size)) {
       text += fmt::format("{:>8}{:>11.3e}{:>11.3e}{:>11.3e}", timing.solves, timing.min, timing.max,
                           cost.cpu_seconds);
     }
-    if (valid && gpu) {
+    if (record.has_score(size) && gpu) {
       text += fmt::format("{:>10.6g}  {:.6g} ({})", cost.launches, cost.host_device_copies,
                           readable_bytes(cost.host_device_bytes));
     }
@@ -153,7 +154,9 @@ std::string report_scores(const Record& record) {
   const Measurement& measurement = record.measurement;
   const std::vector<RankPlace>& ranks = record.setup.ranks;
   std::string text = "\n";
-  for (const SizeRun& run : measurement.sizes) {
+  for (std::size_t size = 0; size < measurement.sizes.size(); ++size) {
+    if (!record.has_score(size)) continue;
+    const SizeRun& run = measurement.sizes[size];
     text +=
         fmt::format("  h={:.15e}  DOF={:.15e}  time={:.6f}  DOF/s={:.3e}  MPI={}  OMP={}{}\n", spacing(run.n),
                     static_cast<double>(run.n.product()), run.timing.mean(), run.dof_per_second(),
@@ -166,10 +169,24 @@ std::string report_scores(const Record& record) {
   return text;
 }
 
+std::string report_sweep(const SizeSweep& sweep) {
+  std::string text;
+  for (const auto& [n, reason] : sweep.skipped) text += line("Skipped", to_text(n) + ": " + reason);
+  if (!sweep.peak_dof_per_second) return text;
+  const std::string half = sweep.half_peak_dof
+                               ? fmt::format("half of it at {:.3e} DOF, a cube of width {:.0f}",
+                                             *sweep.half_peak_dof, std::cbrt(*sweep.half_peak_dof))
+                               : "the smallest size already reaches half of it";
+  return text + line("Peak", fmt::format("{:.3e} DOF/s; {}", *sweep.peak_dof_per_second, half));
+}
+
 std::string report_verdict(const Record& record) {
   constexpr const char* by_basis[] = {"within the method's bounds", "in line with HPGMG-FV's at other sizes",
                                       "equal to HPGMG-FV's"};
-  if (!record.verdict.valid()) return line("Verdict", "INVALID, so there is no score");
+  if (!record.verdict.valid()) {
+    return line("Verdict", record.sweep ? "INVALID, so the sizes that failed have no score"
+                                        : "INVALID, so there is no score");
+  }
   return line("Verdict", fmt::format("valid: the results are finite, repeatable and {}",
                                      by_basis[static_cast<int>(record.verdict.basis)])) +
          line("Official", record.why_unofficial.empty() ? "yes" : "no: " + record.why_unofficial);
@@ -191,8 +208,11 @@ double convergence_factor(const Result& result) {
 std::string report_options(const Options& options) {
   const auto& [domain, equation, method, execution] = options.settings;
   const RunLength& length = options.length;
-  return line("Problem", fmt::format("{}, {}, {}, {} = {} cells", name_of(options.problem), name_of(equation),
-                                     to_text(domain.boundary), to_text(domain.n), domain.n.product())) +
+  const std::string cells =
+      options.sizes ? fmt::format("cubes of width {} to {}", options.sizes->least, options.sizes->most)
+                    : fmt::format("{} = {} cells", to_text(domain.n), domain.n.product());
+  return line("Problem", fmt::format("{}, {}, {}, {}", name_of(options.problem), name_of(equation),
+                                     to_text(domain.boundary), cells)) +
          line("Method", fmt::format("order {}, {} of {}, {}, {} precision", method.order,
                                     count_of(method.sweeps, "sweep"), name_of(method.smoother),
                                     describe_iteration(method), name_of(method.precision))) +
@@ -229,17 +249,18 @@ std::string report_setup(const Setup& setup) {
     text += line("Messages", describe_messages(setup));
   }
   text += report_ranks(setup.ranks);
-  text += report_levels(setup);
   if (execution.box) text += line("Boxes", fmt::format("at most {} cells wide", *execution.box));
-  return text + line("Set-up", fmt::format("{:.3f} s, {}", setup.seconds, describe_memory(setup)));
+  if (setup.options.sizes) return text;  // the rest differs from size to size
+  return text + report_levels(setup) +
+         line("Set-up", fmt::format("{:.3f} s, {}", setup.seconds, describe_memory(setup)));
 }
 
 std::string report_results(const Record& record) {
   const std::vector<SizeRun>& sizes = record.measurement.sizes;
   const SizeRun& of_interest = sizes.back().result.status == Status::stalled ? sizes.back() : sizes.front();
-  const std::string scores = record.verdict.valid() ? report_scores(record) : "";
-  return fmt::format("{}{}{}\n{}", report_sizes(record), report_history(of_interest), scores,
-                     report_verdict(record));
+  const std::string scores = record.sweep || record.verdict.valid() ? report_scores(record) : "";
+  return fmt::format("{}{}{}\n{}{}", report_sizes(record), report_history(of_interest), scores,
+                     record.sweep ? report_sweep(*record.sweep) : "", report_verdict(record));
 }
 
 }  // namespace fvmg

@@ -27,6 +27,7 @@ Json options_json(const Setup& setup) {
   json["log2-box"] = or_null(options.log2_box);
   json["boxes-per-rank"] = or_null(options.boxes_per_rank);
   json["n"] = extent(domain.n);
+  json["sizes"] = options.sizes ? Json::array({options.sizes->least, options.sizes->most}) : Json();
   json["problem"] = name_of(options.problem);
   json["equation"] = name_of(equation);
   json["boundary"] = to_text(domain.boundary);
@@ -126,7 +127,7 @@ Json size_json(const Record& record, std::size_t size) {
   json["seconds"]["median"] = run.timing.median;
   json["seconds"]["mean"] = run.timing.mean();
   json["seconds"]["max"] = run.timing.max;
-  json["dof_per_s"] = record.verdict.valid() ? Json(run.dof_per_second()) : Json();
+  json["dof_per_s"] = record.has_score(size) ? Json(run.dof_per_second()) : Json();
   json["status"] = status_of(record, size);
   json["iterations"] = run.result.iterations;
   json["residual"] = run.result.residual;
@@ -138,6 +139,16 @@ Json size_json(const Record& record, std::size_t size) {
   json["launches"] = run.cost.launches;
   json["host_device_copies"] = run.cost.host_device_copies;
   json["host_device_bytes"] = run.cost.host_device_bytes;
+  return json;
+}
+
+Json sweep_json(const SizeSweep& sweep) {
+  Json json;
+  json["peak_dof_per_s"] = or_null(sweep.peak_dof_per_second);
+  json["half_peak_dof"] = or_null(sweep.half_peak_dof);
+  json["skipped"] = Json::array();
+  for (const auto& [n, reason] : sweep.skipped)
+    json["skipped"].push_back({{"n", extent(n)}, {"reason", reason}});
   return json;
 }
 
@@ -169,6 +180,7 @@ std::string result_json(const Record& record) {
   }
   json["richardson"]["error"] = or_null(record.measurement.richardson_error());
   json["richardson"]["order"] = or_null(record.measurement.richardson_order());
+  json["sweep"] = record.sweep ? sweep_json(*record.sweep) : Json();
   // A path need not be UTF-8, and that is no reason to lose a run.
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }

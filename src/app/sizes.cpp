@@ -3,11 +3,34 @@
 #include <algorithm>
 #include <bit>
 
+#include "app/values.hpp"
+#include "solver/plan.hpp"
+
 namespace fvmg {
 
 int odd_part(int n) { return n >> std::countr_zero(static_cast<unsigned>(n)); }
 
 bool is_official_size(int n) { return n > 0 && n % 16 == 0 && odd_part(n) <= max_official_odd_part; }
+
+std::vector<int> official_sizes_in(SizeRange range) {
+  std::vector<int> widths;
+  for (int n = range.least; n <= range.most; ++n) {
+    if (is_official_size(n)) widths.push_back(n);
+  }
+  return widths;
+}
+
+SizeRange read_size_range(const std::string& text) {
+  const auto ends = split(text, ':');
+  if (ends.size() != 2) throw InputError(fmt::format("'{}' is not a range of widths, like 32:512", text));
+  const int least = read_number(ends[0], 2, max_width);
+  const SizeRange range{least, read_number(ends[1], least, max_width)};
+  if (official_sizes_in(range).empty()) {
+    throw InputError(fmt::format("'{}' holds no official size; the next is {}", text,
+                                 official_sizes_in({range.most, max_width}).front()));
+  }
+  return range;
+}
 
 int hpgmg_size(int log2_box, std::int64_t boxes) {
   int boxes_across = 1;

@@ -3,6 +3,8 @@
 
 #include <cstdint>
 #include <functional>
+#include <string>
+#include <vector>
 
 #include "app/options.hpp"
 
@@ -14,6 +16,11 @@ constexpr int max_official_odd_part = 11;
 int odd_part(int n);
 // C 2^k, with odd C <= 11 and k >= 4
 bool is_official_size(int n);
+
+// The official widths in `range`, smallest first.
+std::vector<int> official_sizes_in(SizeRange range);
+// "32:512", with at least one official size in it. Throws InputError.
+SizeRange read_size_range(const std::string& text);
 
 // The width that hpgmg-fv picks: the largest cube of at most `boxes` boxes that coarsens far enough.
 int hpgmg_size(int log2_box, std::int64_t boxes);

@@ -4,7 +4,6 @@
 #include <sys/resource.h>
 
 #include <csignal>
-#include <nlohmann/json.hpp>
 #include <set>
 #include <sstream>
 
@@ -14,16 +13,6 @@
 
 namespace fvmg {
 namespace {
-
-using Json = nlohmann::json;
-
-Json result_of(const std::string& command, int expected_status = exit_valid) {
-  const Scratch scratch;
-  const Outcome outcome = run_fvmg(command + " --json " + scratch.path("result.json"));
-  EXPECT_EQ(outcome.status, expected_status) << command << "\n" << outcome.err;
-  EXPECT_EQ(scratch.file_count(), 1);
-  return Json::parse(contents(scratch.path("result.json")));
-}
 
 TEST(ResultFile, DescribesThreeSizesLargestFirst) {
   const Json json = result_of("--n 32 --solves 3 --seconds 0");

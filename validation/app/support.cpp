@@ -7,8 +7,6 @@
 #include <iterator>
 #include <sstream>
 
-#include "app/program.hpp"
-
 namespace fvmg {
 namespace {
 
@@ -23,6 +21,14 @@ Outcome run_fvmg(const std::string& command) {
   std::ostringstream out, err;
   const int status = run_program(words(command), Communicator(), out, err);
   return {status, out.str(), err.str()};
+}
+
+Json result_of(const std::string& command, int expected_status) {
+  const Scratch scratch;
+  const Outcome outcome = run_fvmg(command + " --json " + scratch.path("result.json"));
+  EXPECT_EQ(outcome.status, expected_status) << command << "\n" << outcome.err;
+  EXPECT_EQ(scratch.file_count(), 1);
+  return Json::parse(contents(scratch.path("result.json")));
 }
 
 Options options_of(const std::string& command) { return read_options(words(command)); }

@@ -4,12 +4,15 @@
 #include <gmock/gmock.h>
 
 #include <filesystem>
+#include <nlohmann/json.hpp>
 #include <string>
 
 #include "app/options.hpp"
+#include "app/program.hpp"
 
 namespace fvmg {
 
+using Json = nlohmann::json;
 using testing::HasSubstr;
 using testing::Not;
 
@@ -22,6 +25,8 @@ struct Outcome {
 
 // `command` holds the arguments, between spaces.
 Outcome run_fvmg(const std::string& command);
+// The result file of a run.
+Json result_of(const std::string& command, int expected_status = exit_valid);
 Options options_of(const std::string& command);
 // Exit status 2, nothing printed, and one line of error that holds `text`.
 void expect_refusal(const std::string& command, const std::string& text);
