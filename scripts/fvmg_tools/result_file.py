@@ -28,7 +28,9 @@ def positive(table: Any, key: str) -> float:
 
 
 def extent_of(table: Any) -> Extent:
-    x, y, z = (math.ceil(positive({"n": width}, "n")) for width in table["n"])
+    x, y, z = table["n"]
+    if not all(isinstance(width, int) and 0 < width < 2**31 for width in (x, y, z)):
+        raise ValueError(f"'n' is {json.dumps(table['n'])}")
     return x, y, z
 
 
@@ -49,7 +51,7 @@ def setting_of(value: Any) -> Setting:
 
 def run_of(path: Path, document: Any) -> Run:
     if document["schema"] != SCHEMA:
-        raise ValueError(f"its schema is {document['schema']}, and these tools read {SCHEMA}")
+        raise ValueError(f"its schema is {document['schema']!r}, and these tools read {SCHEMA}")
     valid = field(document, "valid", bool)
     options = {name: setting_of(value) for name, value in field(document, "options", dict).items()}
     options["n"] = extent_text(extent_of(document["options"]))
