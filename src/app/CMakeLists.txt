@@ -5,6 +5,7 @@ add_library(
   dry_run.cpp
   expectations.cpp
   files.cpp
+  interrupt.cpp
   known_values.cpp
   options.cpp
   placement.cpp

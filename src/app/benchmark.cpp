@@ -1,11 +1,15 @@
 #include "app/benchmark.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <ctime>
 
+#include "app/interrupt.hpp"
 #include "app/sizes.hpp"
 #include "app/stopwatch.hpp"
+#include "app/values.hpp"
 
 namespace fvmg {
 namespace {
@@ -90,23 +94,36 @@ class Solves {
   bool first_ = true;
 };
 
-SizeRun time_selected_level(Multigrid& solver, const Machine& machine, RunLength length) {
+// Nothing, if the run is interrupted.
+std::optional<SizeRun> time_selected_level(Multigrid& solver, const Machine& machine, Index3 n,
+                                           RunLength length, Progress& progress) {
   SizeRun run;
+  run.n = n;
   Solves solves(solver, machine, run);
+  const Timing& timing = run.timing;
   const auto stalled = [&] { return run.result.status == Status::stalled; };
+  const auto solve_until = [&](std::string_view kind, int count, double seconds) {
+    while ((timing.solves < count || timing.total < seconds) && !stalled()) {
+      if (timing.solves == 0 || progress.due()) {
+        progress.show(fmt::format("{}: {} solve {}, after {:.0f} s (at least {} and {} s)", to_text(n), kind,
+                                  timing.solves + 1, timing.total, count, seconds));
+      }
+      if (interrupted(machine.ranks)) return false;
+      solves.solve_once();
+    }
+    return true;
+  };
 
-  while (run.timing.solves < length.warmup && !stalled()) solves.solve_once();
+  if (!solve_until("warm-up", length.warmup, 0)) return std::nullopt;
   if (!stalled()) solves.forget_warmup();
-  while ((run.timing.solves < length.solves || run.timing.total < length.seconds) && !stalled()) {
-    solves.solve_once();
-  }
+  if (!solve_until("timed", length.solves, length.seconds)) return std::nullopt;
   solves.finish();
   return run;
 }
 
 }  // namespace
 
-Measurement measure(Multigrid& solver, const Machine& machine, const Options& options) {
+Measurement measure(Multigrid& solver, const Machine& machine, const Options& options, Progress progress) {
   // --levels counts from the finest level, so a smaller size would be a different method.
   const std::size_t sizes =
       options.settings.method.levels ? 1 : std::min(official_sizes, solver.plan().size());
@@ -115,8 +132,11 @@ Measurement measure(Multigrid& solver, const Machine& machine, const Options& op
   for (std::size_t depth = 0; depth < sizes; ++depth) {
     solver.select_level(static_cast<int>(depth));
     const RunLength length = options.sizes && depth > 0 ? one_solve : options.length;
-    SizeRun& run = measurement.sizes.emplace_back(time_selected_level(solver, machine, length));
-    run.n = solver.plan()[depth].decomposition.domain().n;
+    const Index3 n = solver.plan()[depth].decomposition.domain().n;
+    const std::optional<SizeRun> timed = time_selected_level(solver, machine, n, length, progress);
+    measurement.complete = timed.has_value();
+    if (!timed) break;
+    SizeRun& run = measurement.sizes.emplace_back(*timed);
     if (run.result.status == Status::stalled) break;
     if (options.problem == Problem::exact) run.exact_error = solver.exact_error();
     if (depth > 0) run.richardson_error = solver.richardson_error();
@@ -140,6 +160,7 @@ std::string why_unofficial(const Options& options, const Measurement& measuremen
     return run.timing.solves >= official_length.solves && run.timing.total >= official_length.seconds;
   };
 
+  if (!measurement.complete) return std::string(interrupted_run);
   if (!optimised_build) return "the build is not optimised";
   if (options.sizes) return "it is a sweep, and not the benchmark's three sizes";
   if (method.precision != rules.precision) return "it uses mixed precision";

@@ -4,9 +4,11 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "app/options.hpp"
+#include "app/progress.hpp"
 #include "solver/multigrid.hpp"
 
 namespace fvmg {
@@ -41,13 +43,17 @@ struct SizeRun {
 // The sizes, largest first. The list ends early with a size whose solve stalled.
 struct Measurement {
   std::vector<SizeRun> sizes;
+  bool complete = true;  // false after an interrupt, which drops the size in progress
 
   std::optional<double> richardson_error() const;
   std::optional<double> richardson_order() const;
 };
 
 // Collective, with the same answer on every rank. The solver's problem must be set.
-Measurement measure(Multigrid& solver, const Machine& machine, const Options& options);
+Measurement measure(Multigrid& solver, const Machine& machine, const Options& options,
+                    Progress progress = Progress());
+
+constexpr std::string_view interrupted_run = "it was interrupted";
 
 // A rule of the benchmark that the configuration or the run length breaks; empty for an official run.
 std::string why_unofficial(const Options& options, const Measurement& measurement, bool optimised_build);

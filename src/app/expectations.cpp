@@ -125,11 +125,14 @@ void Expectations::from_known_f_cycle(const KnownValues& row, const Measurement&
     expect_known(size, "the residual", sizes_[size].result.residual, known,
                  residual_tolerance(row.settings.domain.n.i, known));
   }
-  constexpr double last_printed_digit = 1e-3;
-  expect_known(0, "the Richardson error", measurement.richardson_error().value(), row.richardson_error,
-               error_tolerance(row.richardson_error));
-  expect_known(0, "the Richardson order", measurement.richardson_order().value(), row.richardson_order,
-               last_printed_digit);
+  if (const auto error = measurement.richardson_error()) {
+    expect_known(0, "the Richardson error", *error, row.richardson_error,
+                 error_tolerance(row.richardson_error));
+  }
+  if (const auto order = measurement.richardson_order()) {
+    constexpr double last_printed_digit = 1e-3;
+    expect_known(0, "the Richardson order", *order, row.richardson_order, last_printed_digit);
+  }
 }
 
 void Expectations::from_known_v_cycles(const KnownValues& row) {
@@ -173,7 +176,7 @@ void Expectations::from_error_envelope(const std::vector<KnownValues>& rows) {
   constexpr double margin = 1.5;
   constexpr int asymptotic_width = 64;
   const int n = sizes_.front().n.i;
-  if (n < asymptotic_width) return;
+  if (n < asymptotic_width || sizes_.size() < 2) return;
 
   const auto scaled_to_n = [&](const KnownValues& row) {
     return row.richardson_error * std::pow(static_cast<double>(row.settings.domain.n.i) / n, method_.order);

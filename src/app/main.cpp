@@ -1,4 +1,6 @@
 // fvmg: finite-volume geometric multigrid. For the mathematics, go straight to solver/multigrid.cpp.
+#include <unistd.h>
+
 #include <chrono>
 #include <iostream>
 #include <thread>
@@ -10,7 +12,9 @@ int main(int argc, char** argv) {
   const fvmg::Session session;
   const fvmg::Communicator world = session.world();
   try {
-    return fvmg::run_program({argv + 1, argv + argc}, world, std::cout, std::cerr);
+    // Not stdout: mpirun makes that a terminal even when its own goes to a log file.
+    const bool terminal = isatty(STDERR_FILENO) == 1;
+    return fvmg::run_program({argv + 1, argv + argc}, world, std::cout, std::cerr, terminal);
   } catch (const std::exception& error) {
     // A fault often strikes all ranks at once. Rank 0 speaks first, and its abort silences the rest.
     if (world.rank() > 0) std::this_thread::sleep_for(std::chrono::seconds(2));

@@ -2,16 +2,21 @@
 
 #include <fmt/format.h>
 
+#include <exception>
+#include <memory>
 #include <ostream>
 #include <stdexcept>
+#include <system_error>
 
 #include "app/dry_run.hpp"
 #include "app/files.hpp"
+#include "app/interrupt.hpp"
 #include "app/report.hpp"
 #include "app/result_file.hpp"
 #include "app/sizes.hpp"
 #include "app/sweep.hpp"
 #include "app/trial.hpp"
+#include "app/values.hpp"
 
 namespace fvmg {
 namespace {
@@ -46,10 +51,16 @@ bool fits(Settings settings, Index3 n, const Machine& machine) {
 // Runs what the options ask for. Only rank 0 prints and writes.
 class Job {
  public:
-  Job(const Options& options, const Communicator& ranks, std::ostream& out, std::ostream& err)
-      : options_(options), machine_(open_machine(options.settings.execution, ranks)), out_(out), err_(err) {
+  Job(const Options& options, const Communicator& ranks, std::ostream& out, std::ostream& err,
+      bool err_is_terminal)
+      : options_(options),
+        machine_(open_machine(options.settings.execution, ranks)),
+        out_(out),
+        err_(err),
+        progress_(err_is_terminal && speaker() ? &err : nullptr) {
     if (!machine_.device) refuse_gpu_options(options);
   }
+  ~Job() { progress_.clear(); }  // so that an error starts on a clean line
 
   // Returns the exit status.
   int run() { return options_.sizes ? sweep_sizes() : benchmark(); }
@@ -58,31 +69,46 @@ class Job {
   int benchmark() {
     const Index3 n = choose_size(options_, machine_.ranks.size(), machine_.device != nullptr,
                                  [&](Index3 size) { return fits(options_.settings, size, machine_); });
-    Trial trial(options_, n, machine_);
-    announce(trial.setup());
-    return publish(trial.run());
+    return publish(set_up(n)->run(progress_));
   }
 
   int sweep_sizes() {
     return publish(run_sweep(*options_.sizes, [&](Index3 n) {
-      Trial trial(options_, n, machine_);
-      announce(trial.setup());
-      return trial.run();
+      // Setting up one more size could outlast the launcher's patience.
+      if (!announced_ || !interrupted(machine_.ranks)) return set_up(n)->run(progress_);
+      Record nothing;
+      nothing.measurement.complete = false;
+      return nothing;
     }));
   }
 
-  void announce(const Setup& setup) {
-    if (speaker() && !announced_) print(out_, report_setup(setup));
+  // The first problem also opens the report.
+  std::unique_ptr<Trial> set_up(Index3 n) {
+    progress_.show(to_text(n) + ": setting up");
+    auto trial = std::make_unique<Trial>(options_, n, machine_);
+    progress_.clear();
+    if (speaker() && !announced_) print(out_, report_setup(trial->setup()));
     announced_ = true;
+    return trial;
   }
 
   int publish(const Record& record) {
+    const bool complete = record.measurement.complete;
+    progress_.clear();
     if (speaker()) {
+      // Ctrl-C also ends the reader of a pipe, so the file must not wait for the report.
+      std::exception_ptr unwritten;
+      try {
+        if (options_.given("json")) replace_file(options_.json, result_json(record));
+      } catch (const std::system_error&) {
+        unwritten = std::current_exception();
+      }
       print(out_, report_results(record));
       for (const Fault& fault : record.verdict.faults) err_ << "fvmg: " << fault.text << '\n';
-      if (options_.given("json")) replace_file(options_.json, result_json(record));
+      if (!complete) err_ << "fvmg: interrupted, so the results hold only the sizes that had finished\n";
+      if (unwritten) std::rethrow_exception(unwritten);
     }
-    return record.verdict.valid() ? exit_valid : exit_failed;
+    return record.valid() && complete ? exit_valid : exit_failed;
   }
 
   bool speaker() const { return machine_.ranks.rank() == 0; }
@@ -90,11 +116,12 @@ class Job {
   const Options& options_;
   const Machine machine_;
   std::ostream &out_, &err_;
+  Progress progress_;
   bool announced_ = false;
 };
 
 int run(const std::vector<std::string>& arguments, const Communicator& ranks, std::ostream& out,
-        std::ostream& err) {
+        std::ostream& err, bool err_is_terminal) {
   const bool speaker = ranks.rank() == 0;
   Options options;
   agree_on(ranks, [&] {
@@ -107,7 +134,8 @@ int run(const std::vector<std::string>& arguments, const Communicator& ranks, st
   });
   if (!options.help.empty() || options.dry_run) return exit_valid;
 
-  const int status = Job(options, ranks, out, err).run();
+  const InterruptGuard interrupt_guard;
+  const int status = Job(options, ranks, out, err, err_is_terminal).run();
   // A launcher kills the job at the first rank that fails, so none may leave before rank 0 has written.
   ranks.barrier();
   return status;
@@ -116,9 +144,9 @@ int run(const std::vector<std::string>& arguments, const Communicator& ranks, st
 }  // namespace
 
 int run_program(const std::vector<std::string>& arguments, const Communicator& ranks, std::ostream& out,
-                std::ostream& err) {
+                std::ostream& err, bool err_is_terminal) {
   try {
-    return run(arguments, ranks, out, err);
+    return run(arguments, ranks, out, err, err_is_terminal);
   } catch (const InputError& error) {
     if (ranks.rank() == 0) err << "fvmg: " << error.what() << std::endl;
     ranks.barrier();

@@ -50,6 +50,7 @@ struct Record {
   std::string why_unofficial;  // empty for an official run
   std::optional<SizeSweep> sweep;
 
+  bool valid() const { return verdict.valid() && !measurement.sizes.empty(); }
   // The sizes of a sweep are separate problems, so a fault in one leaves the others their scores.
   bool has_score(std::size_t size) const {
     return sweep ? std::ranges::count(verdict.faults, size, &Fault::size) == 0 : verdict.valid();

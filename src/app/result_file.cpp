@@ -167,7 +167,8 @@ Json verdict_json(const Record& record) {
 std::string result_json(const Record& record) {
   Json json;
   json["schema"] = 1;
-  json["valid"] = record.verdict.valid();
+  json["valid"] = record.valid();
+  json["complete"] = record.measurement.complete;
   json["official"] = record.why_unofficial.empty();
   json["verdict"] = verdict_json(record);
   json["options"] = options_json(record.setup);
@@ -175,6 +176,7 @@ std::string result_json(const Record& record) {
   json["ranks"] = ranks_json(record.setup.ranks);
   json["levels"] = levels_json(record.setup);
   json["setup"] = setup_json(record.setup);
+  json["results"] = Json::array();
   for (std::size_t size = 0; size < record.measurement.sizes.size(); ++size) {
     json["results"].push_back(size_json(record, size));
   }

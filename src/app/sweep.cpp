@@ -44,10 +44,15 @@ void find_peak(const std::vector<Record>& problems, SizeSweep& sweep) {
   sweep.half_peak_dof = dof_at_rate(scored, peak / 2);
 }
 
-Record joined(const std::vector<Record>& problems, SizeSweep sweep) {
-  Record whole = problems.back();
-  whole.measurement.sizes.clear();
+// `problems` is smallest first. An interrupt may have left the last one without a result.
+Record joined(std::vector<Record> problems, SizeSweep sweep) {
+  const bool complete = problems.back().measurement.complete;
+  Record whole = problems.front();
+  std::erase_if(problems, [](const Record& problem) { return problem.measurement.sizes.empty(); });
+  if (!problems.empty()) whole = problems.back();
+  whole.measurement = {{}, complete};
   whole.verdict.faults.clear();
+  if (!complete) whole.why_unofficial = interrupted_run;
   for (auto problem = problems.rbegin(); problem != problems.rend(); ++problem) append(whole, *problem);
   find_peak(problems, sweep);
   whole.sweep = std::move(sweep);
@@ -62,6 +67,7 @@ Record run_sweep(SizeRange range, const std::function<Record(Index3)>& run_size)
   for (const int width : official_sizes_in(range)) {
     try {
       problems.push_back(run_size(uniform(width)));
+      if (!problems.back().measurement.complete) break;
     } catch (const InputError& error) {
       sweep.skipped.push_back({uniform(width), error.what()});
     }
@@ -71,7 +77,7 @@ Record run_sweep(SizeRange range, const std::function<Record(Index3)>& run_size)
     throw InputError(
         fmt::format("--sizes: no size can run; at {}, {}", to_text(smallest.n), smallest.reason));
   }
-  return joined(problems, std::move(sweep));
+  return joined(std::move(problems), std::move(sweep));
 }
 
 }  // namespace fvmg

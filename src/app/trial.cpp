@@ -1,6 +1,7 @@
 #include "app/trial.hpp"
 
 #include "app/build_info.hpp"
+#include "app/values.hpp"
 #include "gpu/gpu_backend.hpp"
 
 namespace fvmg {
@@ -39,10 +40,11 @@ Trial::Trial(const Options& options, Index3 n, const Machine& machine)
   setup_ = describe_setup(options_, machine, solver_, since_start_.seconds());
 }
 
-Record Trial::run() {
+Record Trial::run(Progress& progress) {
   Record record;
   record.setup = setup_;
-  record.measurement = measure(solver_, machine_, options_);
+  record.measurement = measure(solver_, machine_, options_, progress);
+  progress.show(to_text(options_.settings.domain.n) + ": checking");
   record.verdict = judge(solver_, machine_, options_, record.measurement);
   record.why_unofficial = why_unofficial(options_, record.measurement, setup_.optimised);
   return record;

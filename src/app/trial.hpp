@@ -13,7 +13,7 @@ class Trial {
   Trial(const Options& options, Index3 n, const Machine& machine);
 
   const Setup& setup() const { return setup_; }
-  Record run();
+  Record run(Progress& progress);
 
  private:
   const Machine& machine_;

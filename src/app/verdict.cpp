@@ -120,6 +120,7 @@ class Judge {
 
 Verdict judge(Multigrid& solver, const Machine& machine, const Options& options,
               const Measurement& measurement) {
+  if (measurement.sizes.empty()) return {};
   return Judge(solver, machine, options, measurement).verdict();
 }
 

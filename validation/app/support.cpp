@@ -8,14 +8,11 @@
 #include <sstream>
 
 namespace fvmg {
-namespace {
 
 std::vector<std::string> words(const std::string& command) {
   std::istringstream stream(command);
   return {std::istream_iterator<std::string>(stream), {}};
 }
-
-}  // namespace
 
 Outcome run_fvmg(const std::string& command) {
   std::ostringstream out, err;

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 #include <string>
+#include <vector>
 
 #include "app/options.hpp"
 #include "app/program.hpp"
@@ -24,6 +25,7 @@ struct Outcome {
 };
 
 // `command` holds the arguments, between spaces.
+std::vector<std::string> words(const std::string& command);
 Outcome run_fvmg(const std::string& command);
 // The result file of a run.
 Json result_of(const std::string& command, int expected_status = exit_valid);

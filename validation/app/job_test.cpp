@@ -1,0 +1,107 @@
+// A whole job on any number of ranks: its progress, and what a signal leaves of it.
+#include <csignal>
+#include <sstream>
+
+#include "support.hpp"
+#include "support/world.hpp"
+
+namespace fvmg {
+namespace {
+
+// A terminal whose user sends a signal on reading `cue`. Only rank 0 writes to it, so only rank 0 gets one.
+class Terminal : public std::stringbuf {
+ public:
+  Terminal(std::string cue, int signal) : cue_(std::move(cue)), signal_(signal) {}
+
+ private:
+  int sync() override {
+    if (!cue_.empty() && str().ends_with(cue_)) std::raise(signal_);
+    return 0;
+  }
+
+  std::string cue_;
+  int signal_;
+};
+
+class Job : public testing::Test {
+ protected:
+  // Fills `out`, `err` and `json` on rank 0.
+  int run(const std::string& command, const std::string& cue = "", int signal = 0, bool terminal = true) {
+    const Scratch scratch;
+    const std::string path = scratch.path("result.json");
+    Terminal screen(cue, signal);
+    std::ostream err_stream(&screen);
+    std::ostringstream out_stream;
+    const int status = run_program(words(command + " --backend cpu --json " + path), world, out_stream,
+                                   err_stream, terminal);
+    out = out_stream.str();
+    err = screen.str();
+    if (world.rank() == 0) json = Json::parse(contents(path));
+    return status;
+  }
+
+  void expect_incomplete_with(const std::vector<int>& widths) {
+    if (world.rank() > 0) return;
+    EXPECT_EQ(json.at("complete"), false);
+    EXPECT_EQ(json.at("official"), false);
+    EXPECT_EQ(json.at("verdict").at("why_unofficial"), "it was interrupted");
+    EXPECT_EQ(json.at("valid"), !widths.empty());
+    EXPECT_THAT(err, HasSubstr("fvmg: interrupted"));
+    std::vector<int> scored;
+    for (const Json& size : json.at("results")) {
+      EXPECT_GT(size.at("dof_per_s").get<double>(), 0);
+      scored.push_back(size.at("n").at(0));
+    }
+    EXPECT_EQ(scored, widths);
+  }
+
+  const Communicator world = test_world();
+  std::string out, err;
+  Json json;
+};
+
+std::string first_solve_at(const std::string& size) {
+  return size + ": warm-up solve 1, after 0 s (at least 1 and 0 s)";
+}
+
+TEST_F(Job, ASignalKeepsTheFinishedSizesOfASweep) {
+  EXPECT_EQ(run("--sizes 16:64 --seconds 0", first_solve_at("48x48x48"), SIGTERM), exit_failed);
+  expect_incomplete_with({32, 16});
+}
+
+TEST_F(Job, ASignalBetweenSizesSetsUpNoMore) {
+  EXPECT_EQ(run("--sizes 16:64 --seconds 0", "16x16x16: checking", SIGINT), exit_failed);
+  expect_incomplete_with({16});
+  EXPECT_THAT(err, Not(HasSubstr("32x32x32")));
+}
+
+TEST_F(Job, ASignalKeepsTheFinishedSizesOfTheBenchmark) {
+  EXPECT_EQ(run("--n 64 --seconds 0", first_solve_at("32x32x32"), SIGINT), exit_failed);
+  expect_incomplete_with({64});
+  if (world.rank() > 0) return;
+  EXPECT_EQ(json.at("verdict").at("basis"), "known values");
+}
+
+TEST_F(Job, ASignalEndsATimedSpanOfADay) {
+  for (const std::string size : {"--n 16", "--sizes 16:32"}) {
+    EXPECT_EQ(run(size + " --seconds 86400", "and 86400 s)", SIGTERM), exit_failed);
+    expect_incomplete_with({});
+  }
+}
+
+TEST_F(Job, ATerminalShowsProgressAndIsLeftClean) {
+  EXPECT_EQ(run("--n 16 --seconds 0"), exit_valid);
+  EXPECT_THAT(out, Not(HasSubstr("\r")));
+  if (world.rank() > 0) return;
+  EXPECT_THAT(err, HasSubstr("8x8x8: timed solve 1"));
+  EXPECT_THAT(err, testing::EndsWith("\r\033[K"));
+  EXPECT_EQ(json.at("complete"), true);
+}
+
+TEST_F(Job, ALogFileShowsNoProgress) {
+  EXPECT_EQ(run("--n 16 --seconds 0", "", 0, false), exit_valid);
+  EXPECT_EQ(err, "");
+}
+
+}  // namespace
+}  // namespace fvmg
