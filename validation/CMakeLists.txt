@@ -42,6 +42,11 @@ add_subdirectory(solver)
 add_subdirectory(mpi)
 add_subdirectory(app)
 
+set(FVMG_VTK_PYTHON "" CACHE FILEPATH "A Python with vtk and numpy, to test --output by reading its files")
+if(FVMG_VTK_PYTHON)
+  add_subdirectory(output)
+endif()
+
 option(FVMG_COMPARISON "Build the comparison with hypre and PETSc" OFF)
 if(FVMG_COMPARISON)
   add_subdirectory(comparison)

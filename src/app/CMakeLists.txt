@@ -4,6 +4,7 @@ add_library(
   combinations.cpp
   dry_run.cpp
   expectations.cpp
+  field_file.cpp
   files.cpp
   interrupt.cpp
   known_values.cpp

@@ -37,6 +37,15 @@ void resolve_length(Options& options) {
   if (!options.given("seconds")) options.length.seconds = official_length.seconds;
 }
 
+void check_output(const Options& options) {
+  if (options.dry_run) refuse(options, "output", "has no effect with --dry-run, which has no fields");
+  if (options.sizes) refuse(options, "output", "writes one problem, and --sizes has many; use --n");
+  if (options.output == options.json) refuse(options, "output", "and --json name the same file");
+  if (!options.output.ends_with(".vti")) {
+    refuse(options, "output", "needs a name that ends in .vti, by which viewers know VTK image data");
+  }
+}
+
 }  // namespace
 
 void resolve_combinations(Options& options) {
@@ -46,6 +55,7 @@ void resolve_combinations(Options& options) {
   }
   resolve_method(options);
   resolve_length(options);
+  check_output(options);
 
   if (options.settings.execution.kernels == Kernels::plain) {
     refuse(options, "tile", "has no effect with --kernels plain, which uses no tiles");

@@ -4,10 +4,7 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstdio>
 #include <cstring>
-#include <filesystem>
-#include <memory>
 #include <system_error>
 
 #include "fvmg/settings.hpp"
@@ -16,8 +13,6 @@ namespace fvmg {
 namespace {
 
 namespace fs = std::filesystem;
-
-using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
 File open_file(const fs::path& path, const char* mode) {
   return {std::fopen(path.c_str(), mode), std::fclose};
@@ -60,17 +55,35 @@ std::string why_unwritable(const std::string& path) {
   return "";
 }
 
+// The canonical path keeps a symbolic link, and replaces what it names.
+Draft::Draft(const std::string& path)
+    : target_(fs::weakly_canonical(path)), draft_(draft_of(target_)), file_(open_file(draft_, "wb")) {
+  check(file_ != nullptr);
+}
+
+Draft::~Draft() { std::remove(draft_.c_str()); }
+
+void Draft::append(std::string_view bytes) {
+  if (error_ == 0) check(std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) == bytes.size());
+}
+
+void Draft::commit() {
+  if (error_ == 0) {
+    check(std::fflush(file_.get()) == 0 && fsync(fileno(file_.get())) == 0 &&
+          std::rename(draft_.c_str(), target_.c_str()) == 0);
+  }
+  if (error_ != 0)
+    throw std::system_error(error_, std::generic_category(), "cannot write " + target_.string());
+}
+
+void Draft::check(bool succeeded) {
+  if (!succeeded) error_ = errno;
+}
+
 void replace_file(const std::string& path, std::string_view text) {
-  const fs::path target = fs::weakly_canonical(path);  // keeps a symbolic link, and replaces what it names
-  const fs::path draft = draft_of(target);
-  const File file = open_file(draft, "wb");
-  const bool replaced = file && std::fwrite(text.data(), 1, text.size(), file.get()) == text.size() &&
-                        std::fflush(file.get()) == 0 && fsync(fileno(file.get())) == 0 &&
-                        std::rename(draft.c_str(), target.c_str()) == 0;
-  if (replaced) return;
-  const int cause = errno;
-  std::remove(draft.c_str());
-  throw std::system_error(cause, std::generic_category(), "cannot write " + path);
+  Draft draft(path);
+  draft.append(text);
+  draft.commit();
 }
 
 }  // namespace fvmg

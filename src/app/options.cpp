@@ -143,6 +143,8 @@ void Reader::define_run() {
   number("--seconds", length.seconds, 0.0, max_seconds, "The least time at each size (1; officially 60)");
   word("--input", "FILE", options_.input, "Read options from TOML; flags override it")->configurable(false);
   word("--json", "FILE", options_.json, "Write the result file");
+  word("--output", "FILE.vti", options_.output,
+       "Write the solution, right-hand side and residual for ParaView");
   app_.add_flag("--dry-run", options_.dry_run, "Print the plan, allocating nothing")
       ->each([this](const std::string&) { note_origin("--dry-run"); });
   number("--ranks", options_.ranks, 1, max_ranks, "The ranks that a dry run plans for");

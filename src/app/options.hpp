@@ -32,7 +32,7 @@ struct Options {
   RunLength length;
   std::optional<SizeRange> sizes;
   std::optional<int> log2_box, boxes_per_rank;  // the two numbers of hpgmg-fv
-  std::string input, json;                      // paths; empty for none
+  std::string input, json, output;              // paths; empty for none
   bool dry_run = false;
   std::optional<int> ranks;  // that a dry run plans for
   std::string help;          // the text that --help or --version asks for, in place of a run

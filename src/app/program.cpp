@@ -9,6 +9,7 @@
 #include <system_error>
 
 #include "app/dry_run.hpp"
+#include "app/field_file.hpp"
 #include "app/files.hpp"
 #include "app/interrupt.hpp"
 #include "app/report.hpp"
@@ -37,9 +38,9 @@ void print(std::ostream& out, const std::string& text) {
   if (!(out << text << std::flush)) throw std::runtime_error("cannot write the report");
 }
 
-void refuse_unwritable(const std::string& path) {
+void refuse_unwritable(std::string_view flag, const std::string& path) {
   const std::string why = why_unwritable(path);
-  if (!why.empty()) throw InputError(fmt::format("--json: cannot write {}: {}", path, why));
+  if (!why.empty()) throw InputError(fmt::format("{}: cannot write {}: {}", flag, path, why));
 }
 
 bool fits(Settings settings, Index3 n, const Machine& machine) {
@@ -69,7 +70,14 @@ class Job {
   int benchmark() {
     const Index3 n = choose_size(options_, machine_.ranks.size(), machine_.device != nullptr,
                                  [&](Index3 size) { return fits(options_.settings, size, machine_); });
-    return publish(set_up(n)->run(progress_));
+    const std::unique_ptr<Trial> trial = set_up(n);
+    const Record record = trial->run(progress_);
+    const int status = publish(record);
+    if (options_.given("output") && record.measurement.complete) {
+      progress_.show(to_text(n) + ": writing the fields");
+      write_fields(options_.output, trial->solver(), machine_.ranks);
+    }
+    return status;
   }
 
   int sweep_sizes() {
@@ -130,7 +138,8 @@ int run(const std::vector<std::string>& arguments, const Communicator& ranks, st
     if (!options.help.empty()) return print(out, options.help);
     if (options.given("n")) check_settings(options.settings);  // before a GPU is opened, which takes seconds
     if (options.dry_run) print(out, dry_run(options, options.ranks.value_or(ranks.size())));
-    if (options.given("json")) refuse_unwritable(options.json);
+    if (options.given("json")) refuse_unwritable("--json", options.json);
+    if (options.given("output")) refuse_unwritable("--output", options.output);
   });
   if (!options.help.empty() || options.dry_run) return exit_valid;
 

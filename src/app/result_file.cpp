@@ -52,6 +52,7 @@ Json options_json(const Setup& setup) {
   json["seconds"] = options.length.seconds;
   json["input"] = or_null(options.input);
   json["json"] = or_null(options.json);
+  json["output"] = or_null(options.output);
   json["dry-run"] = options.dry_run;
   json["ranks"] = setup.ranks.size();
   return json;

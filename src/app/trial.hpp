@@ -6,13 +6,14 @@
 
 namespace fvmg {
 
-// Every call but setup() is collective.
+// Every call but the accessors is collective.
 class Trial {
  public:
   // Throws InputError, before allocating, if a problem of `n` cells does not fit.
   Trial(const Options& options, Index3 n, const Machine& machine);
 
   const Setup& setup() const { return setup_; }
+  Multigrid& solver() { return solver_; }
   Record run(Progress& progress);
 
  private:

@@ -129,6 +129,16 @@ void Multigrid::set_rhs(const double* f) {
 
 void Multigrid::get_solution(double* u) { state_->copy_dense(state_->level(0).u, {}, nullptr, u); }
 
+void Multigrid::get_rhs(double* f) { state_->copy_dense(state_->level(0).f, {}, nullptr, f); }
+
+// The residual moves on to u, since a copy out of a GPU needs the spare field as its buffer.
+void Multigrid::get_residual(double* residual) {
+  Level<double>& finest = state_->level(0);
+  finest.as_vectors([&](auto space) { space.residual(finest.spare, finest.u, finest.f); });
+  finest.run(Combine<double>{{finest.view.boxes}, finest.u, 1, finest.spare});
+  get_solution(residual);
+}
+
 void Multigrid::set_problem(Problem problem) {
   Level<double>& finest = state_->level(0);
   const Operator<double>& matrix = finest.view.matrix;

@@ -27,6 +27,9 @@ class Multigrid {
   void set_coefficients(std::array<const double*, 3> beta, const double* alpha);
   void set_rhs(const double* f);
   void get_solution(double* u);
+  void get_rhs(double* f);
+  // f - A u, after a solve of the finest level. Overwrites the solution.
+  void get_residual(double* residual);
   // Sets the coefficients and the right-hand side.
   void set_problem(Problem problem);
 

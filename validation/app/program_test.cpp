@@ -77,21 +77,41 @@ TEST(ResultFile, AnUnwritablePathIsRefusedBeforeTheRun) {
   expect_refusal("--n 16 --json " + scratch.path(""), "--json");
 }
 
-TEST(ResultFile, AFullDiskLeavesTheEarlierFileWhole) {
+// `flag` names a file that cannot be written to its end.
+void expect_earlier_file_survives(const std::string& flag, const std::string& name) {
   const Scratch scratch;
-  const std::string path = scratch.write("result.json", "earlier");
+  const std::string path = scratch.write(name, "earlier");
   // A limit on the size of files makes a write fail part of the way, as a full disk does.
   rlimit usual{};
   getrlimit(RLIMIT_FSIZE, &usual);
   const rlimit small{100, usual.rlim_max};
   const auto usual_handler = std::signal(SIGXFSZ, SIG_IGN);
   setrlimit(RLIMIT_FSIZE, &small);
-  EXPECT_THROW(run_fvmg("--backend cpu --n 16 --seconds 0 --json " + path), std::system_error);
+  EXPECT_THROW(run_fvmg("--backend cpu --n 16 --seconds 0 " + flag + " " + path), std::system_error);
   setrlimit(RLIMIT_FSIZE, &usual);
   std::signal(SIGXFSZ, usual_handler);
 
   EXPECT_EQ(contents(path), "earlier");
   EXPECT_EQ(scratch.file_count(), 1);
+}
+
+TEST(ResultFile, AFullDiskLeavesTheEarlierFileWhole) {
+  expect_earlier_file_survives("--json", "result.json");
+}
+
+TEST(FieldFile, AFullDiskLeavesTheEarlierFileWhole) {
+  expect_earlier_file_survives("--output", "fields.vti");
+}
+
+TEST(FieldFile, BadPathsAndCombinationsAreRefusedBeforeTheRun) {
+  const Scratch scratch;
+  const std::string output = "--output " + scratch.path("fields.vti");
+  expect_refusal("--output " + scratch.path("absent/fields.vti"), "--output: cannot write");
+  expect_refusal("--output " + scratch.path("fields.h5"), "ends in .vti");
+  expect_refusal(output + " --json " + scratch.path("fields.vti"), "the same file");
+  expect_refusal(output + " --sizes 16:32", "--sizes has many");
+  expect_refusal(output + " --dry-run", "--dry-run");
+  EXPECT_EQ(scratch.file_count(), 0);
 }
 
 TEST(Protocol, TheTimedSolvesThemselvesAddUpToTheSecondsAskedFor) {
