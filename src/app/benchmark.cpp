@@ -22,8 +22,17 @@ constexpr std::size_t max_median_samples = 1 << 20;  // a tiny grid is solved 10
 // A running account of this rank's costs, from which a span of solves takes the difference.
 Cost cost_so_far(const Machine& machine) {
   const Counters counters = machine.main_backend().counters();
-  return {static_cast<double>(std::clock()) / CLOCKS_PER_SEC, static_cast<double>(counters.launches),
-          static_cast<double>(counters.host_device_copies), static_cast<double>(counters.host_device_bytes)};
+  const Traffic traffic = machine.ranks.traffic();
+  const auto real = [](auto count) { return static_cast<double>(count); };
+  return {.cpu_seconds = real(std::clock()) / CLOCKS_PER_SEC,
+          .launches = real(counters.launches),
+          .host_device_copies = real(counters.host_device_copies),
+          .host_device_bytes = real(counters.host_device_bytes),
+          .reductions = real(traffic.reductions),
+          .messages_on_node = real(traffic.on_node.messages),
+          .bytes_on_node = real(traffic.on_node.bytes),
+          .messages_off_node = real(traffic.off_node.messages),
+          .bytes_off_node = real(traffic.off_node.bytes)};
 }
 
 // Solves the selected level again and again, keeping the accounts of a SizeRun.
@@ -71,8 +80,10 @@ class Solves {
   }
 
  private:
-  static constexpr double Cost::*cost_parts[] = {&Cost::cpu_seconds, &Cost::launches,
-                                                 &Cost::host_device_copies, &Cost::host_device_bytes};
+  static constexpr double Cost::*cost_parts[] = {
+      &Cost::cpu_seconds,       &Cost::launches,          &Cost::host_device_copies,
+      &Cost::host_device_bytes, &Cost::reductions,        &Cost::messages_on_node,
+      &Cost::bytes_on_node,     &Cost::messages_off_node, &Cost::bytes_off_node};
 
   void add_cost(const Cost& before, const Cost& after) {
     for (const auto part : cost_parts) run_.cost.*part += after.*part - before.*part;

@@ -25,6 +25,8 @@ struct Timing {
 struct Cost {
   double cpu_seconds = 0;  // over all its threads
   double launches = 0, host_device_copies = 0, host_device_bytes = 0;
+  double reductions = 0;
+  double messages_on_node = 0, bytes_on_node = 0, messages_off_node = 0, bytes_off_node = 0;  // sent
 };
 
 struct SizeRun {

@@ -5,9 +5,12 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <map>
+#include <sstream>
 
 #include "app/values.hpp"
+#include "cpu/host.hpp"
 
 namespace fvmg {
 namespace {
@@ -17,20 +20,28 @@ std::string host_name() {
   return gethostname(name.data(), name.size() - 1) == 0 ? name.data() : "unknown";
 }
 
-// One field a line, and then one core a line.
+// One field a line, with spaces between the numbers of a list.
 std::string pack(const Machine& machine) {
   const Identity gpu = machine.device ? machine.device->identity() : Identity{};
-  std::string text = fmt::format("{}\n{}\n{}\n{}\n{}", host_name(), machine.host->identity().name, gpu.name,
-                                 gpu.bus_id, machine.threads);
-  for (const int core : machine.cores) text += fmt::format("\n{}", core);
-  return text;
+  return fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}", host_name(), machine.host->identity().name, gpu.name,
+                     gpu.bus_id, machine.threads, fmt::join(machine.cores, " "),
+                     fmt::join(numa_domains_of(machine.cores), " "));
+}
+
+std::vector<int> numbers_in(const std::string& list) {
+  std::istringstream numbers(list);
+  return {std::istream_iterator<int>(numbers), {}};
 }
 
 RankPlace unpack(const std::string& text) {
   const auto fields = split(text, '\n');
-  RankPlace place{fields[0], fields[1], fields[2], fields[3], std::stoi(fields[4]), {}};
-  for (std::size_t field = 5; field < fields.size(); ++field) place.cores.push_back(std::stoi(fields[field]));
-  return place;
+  return {fields[0],
+          fields[1],
+          fields[2],
+          fields[3],
+          std::stoi(fields[4]),
+          numbers_in(fields[5]),
+          numbers_in(fields[6])};
 }
 
 }  // namespace

@@ -13,6 +13,7 @@ struct RankPlace {
   std::string gpu, bus_id;  // empty in a CPU run
   int threads = 1;
   std::vector<int> cores;
+  std::vector<int> numa_domains{};  // of those cores
   bool shares_gpu = false;
   bool oversubscribed = false;  // one of its cores has more than one thread to run
 };

@@ -55,7 +55,7 @@ class Job {
   Job(const Options& options, const Communicator& ranks, std::ostream& out, std::ostream& err,
       bool err_is_terminal)
       : options_(options),
-        machine_(open_machine(options.settings.execution, ranks)),
+        machine_(open_machine(options.settings.execution, ranks.metered())),
         out_(out),
         err_(err),
         progress_(err_is_terminal && speaker() ? &err : nullptr) {

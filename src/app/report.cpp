@@ -126,6 +126,16 @@ std::string report_sizes(const Record& record) {
   return text;
 }
 
+std::string report_traffic(const Record& record) {
+  if (record.setup.ranks.size() == 1 || !record.has_score(0)) return "";
+  const SizeRun& run = record.measurement.sizes.front();
+  const Cost& cost = run.cost;
+  return fmt::format(
+      "\nA rank's solve at {}: {:.6g} reductions, {:.6g} messages ({}) on its node, and {:.6g} ({}) off it\n",
+      to_text(run.n), cost.reductions, cost.messages_on_node, readable_bytes(cost.bytes_on_node),
+      cost.messages_off_node, readable_bytes(cost.bytes_off_node));
+}
+
 std::string report_history(const SizeRun& run) {
   constexpr std::size_t per_line = 8, max_lines = 5;
   const std::vector<double>& history = run.result.history;
@@ -225,9 +235,10 @@ std::string report_ranks(const std::vector<RankPlace>& ranks) {
   std::string text;
   for (std::size_t rank = 0; rank < std::min(ranks.size(), max_listed); ++rank) {
     const RankPlace& place = ranks[rank];
+    const std::string numa = place.numa_domains.empty() ? "" : ", NUMA " + ranges(place.numa_domains);
     text += line(fmt::format("Rank {}", rank),
-                 fmt::format("{}, {} on cores {}{}", place.host, count_of(place.threads, "thread"),
-                             ranges(place.cores), place.bus_id.empty() ? "" : ", GPU " + place.bus_id));
+                 fmt::format("{}, {} on cores {}{}{}", place.host, count_of(place.threads, "thread"),
+                             ranges(place.cores), numa, place.bus_id.empty() ? "" : ", GPU " + place.bus_id));
   }
   if (ranks.size() > max_listed) {
     text += line("", fmt::format("and {} more, which the result file lists", ranks.size() - max_listed));
@@ -261,8 +272,9 @@ std::string report_results(const Record& record) {
     return "\n" + line("Verdict", "none: the run was interrupted before a size had finished");
   const SizeRun& of_interest = sizes.back().result.status == Status::stalled ? sizes.back() : sizes.front();
   const std::string scores = record.sweep || record.verdict.valid() ? report_scores(record) : "";
-  return fmt::format("{}{}{}\n{}{}", report_sizes(record), report_history(of_interest), scores,
-                     record.sweep ? report_sweep(*record.sweep) : "", report_verdict(record));
+  return fmt::format("{}{}{}\n{}{}", report_sizes(record) + report_traffic(record),
+                     report_history(of_interest), scores, record.sweep ? report_sweep(*record.sweep) : "",
+                     report_verdict(record));
 }
 
 }  // namespace fvmg

@@ -79,6 +79,7 @@ Json ranks_json(const std::vector<RankPlace>& ranks) {
     json["cpu"] = place.cpu;
     json["threads"] = place.threads;
     json["cores"] = place.cores;
+    json["numa_domains"] = place.numa_domains;
     json["oversubscribed"] = place.oversubscribed;
     json["gpu"] = or_null(place.gpu);
     json["bus_id"] = or_null(place.bus_id);
@@ -140,6 +141,11 @@ Json size_json(const Record& record, std::size_t size) {
   json["launches"] = run.cost.launches;
   json["host_device_copies"] = run.cost.host_device_copies;
   json["host_device_bytes"] = run.cost.host_device_bytes;
+  json["reductions"] = run.cost.reductions;
+  json["messages_on_node"] = run.cost.messages_on_node;
+  json["bytes_on_node"] = run.cost.bytes_on_node;
+  json["messages_off_node"] = run.cost.messages_off_node;
+  json["bytes_off_node"] = run.cost.bytes_off_node;
   return json;
 }
 

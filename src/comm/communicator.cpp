@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <set>
 #include <stdexcept>
 #include <utility>
 
@@ -65,18 +66,47 @@ void Group::start(std::span<const Message> receives, std::span<const Message> se
   }
 }
 
+struct Communicator::Meter {
+  std::set<int> ranks_on_node;
+  Traffic traffic;
+
+  void count(const Message& message) {
+    Traffic::Sent& sent = ranks_on_node.contains(message.rank) ? traffic.on_node : traffic.off_node;
+    ++sent.messages;
+    sent.bytes += static_cast<std::int64_t>(message.bytes);
+  }
+};
+
 Communicator::Communicator() : group_(std::make_shared<Group>()) {}
 Communicator::Communicator(std::shared_ptr<Group> group) : group_(std::move(group)) {}
 
 int Communicator::rank() const { return group_->rank(); }
 int Communicator::size() const { return group_->size(); }
-Communicator Communicator::first(int count) const { return Communicator(group_->first(count)); }
 Communicator Communicator::node() const { return Communicator(group_->node()); }
 void Communicator::barrier() const { group_->barrier(); }
 void Communicator::broadcast(std::span<std::byte> bytes) const { group_->broadcast(bytes, 0); }
 
+// The first ranks keep their numbers, so the meter still knows which of them are on this node.
+Communicator Communicator::first(int count) const {
+  Communicator part(group_->first(count));
+  if (rank() < count) part.meter_ = meter_;
+  return part;
+}
+
+Communicator Communicator::metered() const {
+  Communicator copy(group_);
+  copy.meter_ = std::make_shared<Meter>();
+  for (const std::string& neighbour : node().all_gather(std::to_string(rank()))) {
+    copy.meter_->ranks_on_node.insert(std::stoi(neighbour));
+  }
+  return copy;
+}
+
+Traffic Communicator::traffic() const { return meter_ ? meter_->traffic : Traffic{}; }
+
 // MPI_Allreduce may round differently on each rank. They would then disagree on when to stop iterating.
 double Communicator::sum(double value) const {
+  if (meter_) ++meter_->traffic.reductions;
   double total = group_->sum_on_rank_0(value);
   broadcast(std::as_writable_bytes(std::span(&total, 1)));
   return total;
@@ -84,6 +114,7 @@ double Communicator::sum(double value) const {
 
 // MPI_MAX may drop a NaN, so a flag travels in its place.
 double Communicator::max(double value) const {
+  if (meter_) ++meter_->traffic.reductions;
   std::array<double, 2> largest_and_nan = {value + 0.0, 0};  // the sum turns -0 into +0
   if (std::isnan(value)) largest_and_nan = {0, 1};
   group_->max(largest_and_nan);
@@ -115,6 +146,9 @@ void Communicator::refuse_together(const std::string& reason) const {
 void Communicator::start(std::span<const Message> receives, std::span<const Message> sends) const {
   check_lengths(receives);
   check_lengths(sends);
+  if (meter_) {
+    for (const Message& message : sends) meter_->count(message);
+  }
   group_->start(receives, sends);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
@@ -13,6 +14,15 @@ struct Message {
   int rank;
   void* data;
   std::size_t bytes;
+};
+
+// What one rank has asked of the network.
+struct Traffic {
+  struct Sent {
+    std::int64_t messages = 0, bytes = 0;
+  };
+  std::int64_t reductions = 0;  // calls of sum() and max()
+  Sent on_node, off_node;
 };
 
 class Group;
@@ -31,6 +41,11 @@ class Communicator {
   Communicator first(int count) const;
   // Collective. The ranks that share memory with this one.
   Communicator node() const;
+
+  // Collective. The same ranks, with a meter that its copies and the groups from first() share.
+  Communicator metered() const;
+  // The meter's totals so far; zero without one.
+  Traffic traffic() const;
 
   // Collective, with the same bits on every rank. A NaN on any rank gives NaN.
   double sum(double value) const;
@@ -57,7 +72,10 @@ class Communicator {
   void wait() const;
 
  private:
+  struct Meter;
+
   std::shared_ptr<Group> group_;
+  std::shared_ptr<Meter> meter_;
 };
 
 }  // namespace fvmg

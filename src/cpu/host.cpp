@@ -9,6 +9,7 @@
 
 #include <array>
 #include <cerrno>
+#include <filesystem>
 #include <fstream>
 #include <set>
 #include <system_error>
@@ -42,10 +43,11 @@ std::vector<int> usable_cpus() {
   return cpus;
 }
 
+std::string folder_of(int cpu) { return "/sys/devices/system/cpu/cpu" + std::to_string(cpu); }
+
 // A core goes by the number of its first hardware thread.
 int core_of(int cpu) {
-  std::ifstream siblings("/sys/devices/system/cpu/cpu" + std::to_string(cpu) +
-                         "/topology/thread_siblings_list");
+  std::ifstream siblings(folder_of(cpu) + "/topology/thread_siblings_list");
   int first = 0;
   return siblings >> first ? first : cpu;
 }
@@ -67,6 +69,19 @@ std::vector<int> usable_cores() {
   std::set<int> cores;
   for (const int cpu : usable_cpus()) cores.insert(core_of(cpu));
   return {cores.begin(), cores.end()};
+}
+
+std::vector<int> numa_domains_of(const std::vector<int>& cores) {
+  constexpr std::string_view link = "node";  // followed by the domain's number
+  std::set<int> domains;
+  for (const int core : cores) {
+    std::error_code absent;
+    for (const auto& entry : std::filesystem::directory_iterator(folder_of(core), absent)) {
+      const std::string name = entry.path().filename();
+      if (name.starts_with(link)) domains.insert(std::stoi(name.substr(link.size())));
+    }
+  }
+  return {domains.begin(), domains.end()};
 }
 
 std::size_t free_host_bytes() { return read_limits().free_bytes; }

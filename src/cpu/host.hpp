@@ -10,6 +10,8 @@ namespace fvmg {
 std::string processor_name();
 // The physical cores that this process may run on.
 std::vector<int> usable_cores();
+// The NUMA domains that `cores` belong to, in rising order; none if the kernel has no NUMA support.
+std::vector<int> numa_domains_of(const std::vector<int>& cores);
 // What can still be allocated without swapping or passing a container's limit.
 std::size_t free_host_bytes();
 

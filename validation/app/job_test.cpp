@@ -1,7 +1,10 @@
-// A whole job on any number of ranks: its progress, and what a signal leaves of it.
+// A whole job on any number of ranks: its counts, its progress, and what a signal leaves of it.
+#include <algorithm>
 #include <csignal>
+#include <filesystem>
 #include <sstream>
 
+#include "comm/group.hpp"
 #include "support.hpp"
 #include "support/world.hpp"
 
@@ -96,6 +99,51 @@ TEST_F(Job, ATerminalShowsProgressAndIsLeftClean) {
   EXPECT_THAT(err, HasSubstr("8x8x8: timed solve 1"));
   EXPECT_THAT(err, testing::EndsWith("\r\033[K"));
   EXPECT_EQ(json.at("complete"), true);
+}
+
+TEST_F(Job, CountsTheTrafficOfOneSolveAndNothingAroundIt) {
+  EXPECT_EQ(run("--n 32 --seconds 0"), exit_valid);
+  const Json one_solve = json;
+  EXPECT_EQ(run("--n 32 --warmup 2 --solves 3 --seconds 0"), exit_valid);
+  if (world.rank() > 0) return;
+  const Json& finest = json.at("results").at(0);
+  EXPECT_EQ(finest.at("reductions"), 2);  // the norms of f and of the residual
+  for (const char* key : {"messages_on_node", "bytes_on_node"}) {
+    EXPECT_EQ(finest.at(key) > 0, world.size() > 1);
+    EXPECT_EQ(finest.at(key), one_solve.at("results").at(0).at(key));
+  }
+  EXPECT_EQ(finest.at("messages_off_node"), 0);
+  EXPECT_EQ(out.find(": 2 reductions, ") != std::string::npos, world.size() > 1);
+}
+
+// Rank 0 of a job with one rank on each node.
+struct AloneOnItsNode : Group {
+  void start(std::span<const Message> /*receives*/, std::span<const Message> /*sends*/) override {}
+};
+
+TEST(Traffic, TellsMessagesOffTheNodeFromThoseOnIt) {
+  const Communicator ranks = Communicator(std::make_shared<AloneOnItsNode>()).metered();
+  const Message sends[] = {{0, nullptr, 8}, {1, nullptr, 16}, {2, nullptr, 32}};
+  ranks.start({}, sends);
+  const Traffic traffic = ranks.traffic();
+  EXPECT_EQ(traffic.on_node.messages, 1);
+  EXPECT_EQ(traffic.on_node.bytes, 8);
+  EXPECT_EQ(traffic.off_node.messages, 2);
+  EXPECT_EQ(traffic.off_node.bytes, 48);
+}
+
+TEST_F(Job, NamesTheNumaDomainsThatHoldEachRanksCores) {
+  EXPECT_EQ(run("--n 16 --seconds 0"), exit_valid);
+  if (world.rank() > 0) return;
+  const std::filesystem::path domains = "/sys/devices/system/node";
+  for (const Json& rank : json.at("ranks")) {
+    for (const Json& core : rank.at("cores")) {
+      const auto holds_core = [&](const Json& domain) {
+        return exists(domains / ("node" + domain.dump()) / ("cpu" + core.dump()));
+      };
+      EXPECT_EQ(std::ranges::any_of(rank.at("numa_domains"), holds_core), exists(domains));
+    }
+  }
 }
 
 TEST_F(Job, ALogFileShowsNoProgress) {
