@@ -269,7 +269,7 @@ std::string report_setup(const Setup& setup) {
 std::string report_results(const Record& record) {
   const std::vector<SizeRun>& sizes = record.measurement.sizes;
   if (sizes.empty())
-    return "\n" + line("Verdict", "none: the run was interrupted before a size had finished");
+    return fmt::format("\n{}", line("Verdict", "none: the run was interrupted before a size had finished"));
   const SizeRun& of_interest = sizes.back().result.status == Status::stalled ? sizes.back() : sizes.front();
   const std::string scores = record.sweep || record.verdict.valid() ? report_scores(record) : "";
   return fmt::format("{}{}{}\n{}{}", report_sizes(record) + report_traffic(record),

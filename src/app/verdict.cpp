@@ -41,8 +41,8 @@ std::string why_stalled(const Method& method, const Result& result, double round
 
 class Judge {
  public:
-  Judge(Multigrid& solver, const Machine& machine, const Options& options, const Measurement& measurement)
-      : solver_(solver), machine_(machine), options_(options), measurement_(measurement) {}
+  Judge(Multigrid& solver, const Options& options, const Measurement& measurement)
+      : solver_(solver), options_(options), measurement_(measurement) {}
 
   Verdict verdict() {
     for (std::size_t size = 0; size < measurement_.sizes.size(); ++size) solve_again(size);
@@ -109,7 +109,6 @@ class Judge {
   }
 
   Multigrid& solver_;
-  const Machine& machine_;
   const Options& options_;
   const Measurement& measurement_;
   std::vector<double> solution_norms_;
@@ -118,10 +117,10 @@ class Judge {
 
 }  // namespace
 
-Verdict judge(Multigrid& solver, const Machine& machine, const Options& options,
+Verdict judge(Multigrid& solver, const Machine& /*machine*/, const Options& options,
               const Measurement& measurement) {
   if (measurement.sizes.empty()) return {};
-  return Judge(solver, machine, options, measurement).verdict();
+  return Judge(solver, options, measurement).verdict();
 }
 
 }  // namespace fvmg

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "app/report.hpp"
+#include "app/result_file.hpp"
 #include "app/sizes.hpp"
 #include "support.hpp"
 
@@ -61,6 +62,8 @@ TEST(Sweep, SizesThatDoNotFitAreSkippedWithALine) {
   });
   EXPECT_EQ(record.measurement.sizes.size(), 2u);
   EXPECT_THAT(report_results(record), HasSubstr("Skipped   48x48x48: no room\n"));
+  EXPECT_EQ(Json::parse(result_json(record)).at("sweep").at("skipped"),
+            Json::parse(R"([{"n": [48, 48, 48], "reason": "no room"}])"));
   expect_refusal("--sizes 16384:32768", "no size can run; at 16384x16384x16384, the problem needs");
 }
 
