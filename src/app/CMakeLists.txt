@@ -4,7 +4,9 @@ add_library(
   combinations.cpp
   dry_run.cpp
   expectations.cpp
+  field_file.cpp
   files.cpp
+  interrupt.cpp
   known_values.cpp
   options.cpp
   placement.cpp
@@ -12,6 +14,8 @@ add_library(
   report.cpp
   result_file.cpp
   sizes.cpp
+  sweep.cpp
+  trial.cpp
   values.cpp
   verdict.cpp)
 target_link_libraries(fvmg_app PUBLIC fvmg::fvmg fmt::fmt PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)

@@ -1,23 +1,38 @@
 #include "app/benchmark.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <ctime>
 
+#include "app/interrupt.hpp"
 #include "app/sizes.hpp"
 #include "app/stopwatch.hpp"
+#include "app/values.hpp"
 
 namespace fvmg {
 namespace {
 
 constexpr std::size_t official_sizes = 3;
+// A sweep scores only the finest level of each problem, and solves the next two for the verdict.
+constexpr RunLength one_solve{.warmup = 0, .solves = 1, .seconds = 0};
 constexpr std::size_t max_median_samples = 1 << 20;  // a tiny grid is solved 10^5 times a second
 
 // A running account of this rank's costs, from which a span of solves takes the difference.
 Cost cost_so_far(const Machine& machine) {
   const Counters counters = machine.main_backend().counters();
-  return {static_cast<double>(std::clock()) / CLOCKS_PER_SEC, static_cast<double>(counters.launches),
-          static_cast<double>(counters.host_device_copies), static_cast<double>(counters.host_device_bytes)};
+  const Traffic traffic = machine.ranks.traffic();
+  const auto real = [](auto count) { return static_cast<double>(count); };
+  return {.cpu_seconds = real(std::clock()) / CLOCKS_PER_SEC,
+          .launches = real(counters.launches),
+          .host_device_copies = real(counters.host_device_copies),
+          .host_device_bytes = real(counters.host_device_bytes),
+          .reductions = real(traffic.reductions),
+          .messages_on_node = real(traffic.on_node.messages),
+          .bytes_on_node = real(traffic.on_node.bytes),
+          .messages_off_node = real(traffic.off_node.messages),
+          .bytes_off_node = real(traffic.off_node.bytes)};
 }
 
 // Solves the selected level again and again, keeping the accounts of a SizeRun.
@@ -65,8 +80,10 @@ class Solves {
   }
 
  private:
-  static constexpr double Cost::*cost_parts[] = {&Cost::cpu_seconds, &Cost::launches,
-                                                 &Cost::host_device_copies, &Cost::host_device_bytes};
+  static constexpr double Cost::*cost_parts[] = {
+      &Cost::cpu_seconds,       &Cost::launches,          &Cost::host_device_copies,
+      &Cost::host_device_bytes, &Cost::reductions,        &Cost::messages_on_node,
+      &Cost::bytes_on_node,     &Cost::messages_off_node, &Cost::bytes_off_node};
 
   void add_cost(const Cost& before, const Cost& after) {
     for (const auto part : cost_parts) run_.cost.*part += after.*part - before.*part;
@@ -88,23 +105,36 @@ class Solves {
   bool first_ = true;
 };
 
-SizeRun time_selected_level(Multigrid& solver, const Machine& machine, RunLength length) {
+// Nothing, if the run is interrupted.
+std::optional<SizeRun> time_selected_level(Multigrid& solver, const Machine& machine, Index3 n,
+                                           RunLength length, Progress& progress) {
   SizeRun run;
+  run.n = n;
   Solves solves(solver, machine, run);
+  const Timing& timing = run.timing;
   const auto stalled = [&] { return run.result.status == Status::stalled; };
+  const auto solve_until = [&](std::string_view kind, int count, double seconds) {
+    while ((timing.solves < count || timing.total < seconds) && !stalled()) {
+      if (timing.solves == 0 || progress.due()) {
+        progress.show(fmt::format("{}: {} solve {}, after {:.0f} s (at least {} and {} s)", to_text(n), kind,
+                                  timing.solves + 1, timing.total, count, seconds));
+      }
+      if (interrupted(machine.ranks)) return false;
+      solves.solve_once();
+    }
+    return true;
+  };
 
-  while (run.timing.solves < length.warmup && !stalled()) solves.solve_once();
+  if (!solve_until("warm-up", length.warmup, 0)) return std::nullopt;
   if (!stalled()) solves.forget_warmup();
-  while ((run.timing.solves < length.solves || run.timing.total < length.seconds) && !stalled()) {
-    solves.solve_once();
-  }
+  if (!solve_until("timed", length.solves, length.seconds)) return std::nullopt;
   solves.finish();
   return run;
 }
 
 }  // namespace
 
-Measurement measure(Multigrid& solver, const Machine& machine, const Options& options) {
+Measurement measure(Multigrid& solver, const Machine& machine, const Options& options, Progress progress) {
   // --levels counts from the finest level, so a smaller size would be a different method.
   const std::size_t sizes =
       options.settings.method.levels ? 1 : std::min(official_sizes, solver.plan().size());
@@ -112,8 +142,12 @@ Measurement measure(Multigrid& solver, const Machine& machine, const Options& op
   Measurement measurement;
   for (std::size_t depth = 0; depth < sizes; ++depth) {
     solver.select_level(static_cast<int>(depth));
-    SizeRun& run = measurement.sizes.emplace_back(time_selected_level(solver, machine, options.length));
-    run.n = solver.plan()[depth].decomposition.domain().n;
+    const RunLength length = options.sizes && depth > 0 ? one_solve : options.length;
+    const Index3 n = solver.plan()[depth].decomposition.domain().n;
+    const std::optional<SizeRun> timed = time_selected_level(solver, machine, n, length, progress);
+    measurement.complete = timed.has_value();
+    if (!timed) break;
+    SizeRun& run = measurement.sizes.emplace_back(*timed);
     if (run.result.status == Status::stalled) break;
     if (options.problem == Problem::exact) run.exact_error = solver.exact_error();
     if (depth > 0) run.richardson_error = solver.richardson_error();
@@ -137,7 +171,9 @@ std::string why_unofficial(const Options& options, const Measurement& measuremen
     return run.timing.solves >= official_length.solves && run.timing.total >= official_length.seconds;
   };
 
+  if (!measurement.complete) return std::string(interrupted_run);
   if (!optimised_build) return "the build is not optimised";
+  if (options.sizes) return "it is a sweep, and not the benchmark's three sizes";
   if (method.precision != rules.precision) return "it uses mixed precision";
   if (options.problem != Problem::hpgmg || equation.a != Equation{}.a ||
       domain.boundary != Domain{}.boundary) {

@@ -8,7 +8,9 @@ namespace {
 
 // Two ways to say the same thing: the size, and when to stop.
 constexpr std::pair<const char*, const char*> alternatives[] = {
-    {"n", "log2-box"}, {"n", "boxes-per-rank"}, {"cycles", "rtol"}, {"cycles", "max-iterations"}};
+    {"n", "log2-box"},           {"n", "boxes-per-rank"},     {"n", "sizes"},
+    {"sizes", "log2-box"},       {"sizes", "boxes-per-rank"}, {"cycles", "rtol"},
+    {"cycles", "max-iterations"}};
 
 void refuse(const Options& options, const std::string& name, std::string_view why) {
   if (options.given(name)) throw InputError(fmt::format("{} {}", options.origin.at(name), why));
@@ -35,6 +37,15 @@ void resolve_length(Options& options) {
   if (!options.given("seconds")) options.length.seconds = official_length.seconds;
 }
 
+void check_output(const Options& options) {
+  if (options.dry_run) refuse(options, "output", "has no effect with --dry-run, which has no fields");
+  if (options.sizes) refuse(options, "output", "writes one problem, and --sizes has many; use --n");
+  if (options.output == options.json) refuse(options, "output", "and --json name the same file");
+  if (!options.output.ends_with(".vti")) {
+    refuse(options, "output", "needs a name that ends in .vti, by which viewers know VTK image data");
+  }
+}
+
 }  // namespace
 
 void resolve_combinations(Options& options) {
@@ -44,11 +55,13 @@ void resolve_combinations(Options& options) {
   }
   resolve_method(options);
   resolve_length(options);
+  check_output(options);
 
   if (options.settings.execution.kernels == Kernels::plain) {
     refuse(options, "tile", "has no effect with --kernels plain, which uses no tiles");
   }
   if (options.dry_run) refuse(options, "json", "has no effect with --dry-run, which has no results");
+  if (options.dry_run) refuse(options, "sizes", "cannot go with --dry-run, which plans one size; use --n");
   if (!options.dry_run)
     refuse(options, "ranks", "is for --dry-run; start a real run with `mpirun -n P fvmg`");
   if (options.settings.execution.backend == BackendKind::cpu) refuse_gpu_options(options);

@@ -8,6 +8,7 @@
 
 #include "app/build_info.hpp"
 #include "app/files.hpp"
+#include "app/sizes.hpp"
 #include "app/values.hpp"
 #include "solver/plan.hpp"
 
@@ -94,6 +95,8 @@ void Reader::define_problem() {
   app_.option_defaults()->group("Problem");
   add("--n", "N|NXxNYxNZ", "Cells along each axis; by default, a size that suits the back end and fits",
       [&settings](const std::string& text) { settings.domain.n = read_extent(text); });
+  add("--sizes", "LEAST:MOST", "Time each official size in this range, such as 32:512, as its own problem",
+      [this](const std::string& text) { options_.sizes = read_size_range(text); });
   choice("--problem", options_.problem, "The coefficient and the right-hand side");
   add("--equation", "poisson|helmholtz", "-div(beta grad u) = f, or u - div(beta grad u) = f",
       [&settings](const std::string& text) { settings.equation = read_equation(text); });
@@ -140,6 +143,8 @@ void Reader::define_run() {
   number("--seconds", length.seconds, 0.0, max_seconds, "The least time at each size (1; officially 60)");
   word("--input", "FILE", options_.input, "Read options from TOML; flags override it")->configurable(false);
   word("--json", "FILE", options_.json, "Write the result file");
+  word("--output", "FILE.vti", options_.output,
+       "Write the solution, right-hand side and residual for ParaView");
   app_.add_flag("--dry-run", options_.dry_run, "Print the plan, allocating nothing")
       ->each([this](const std::string&) { note_origin("--dry-run"); });
   number("--ranks", options_.ranks, 1, max_ranks, "The ranks that a dry run plans for");

@@ -2,17 +2,22 @@
 
 #include <fmt/format.h>
 
+#include <exception>
+#include <memory>
 #include <ostream>
 #include <stdexcept>
+#include <system_error>
 
-#include "app/build_info.hpp"
 #include "app/dry_run.hpp"
+#include "app/field_file.hpp"
 #include "app/files.hpp"
+#include "app/interrupt.hpp"
 #include "app/report.hpp"
 #include "app/result_file.hpp"
 #include "app/sizes.hpp"
-#include "app/stopwatch.hpp"
-#include "gpu/gpu_backend.hpp"
+#include "app/sweep.hpp"
+#include "app/trial.hpp"
+#include "app/values.hpp"
 
 namespace fvmg {
 namespace {
@@ -33,9 +38,9 @@ void print(std::ostream& out, const std::string& text) {
   if (!(out << text << std::flush)) throw std::runtime_error("cannot write the report");
 }
 
-void refuse_unwritable(const std::string& path) {
+void refuse_unwritable(std::string_view flag, const std::string& path) {
   const std::string why = why_unwritable(path);
-  if (!why.empty()) throw InputError(fmt::format("--json: cannot write {}: {}", path, why));
+  if (!why.empty()) throw InputError(fmt::format("{}: cannot write {}: {}", flag, path, why));
 }
 
 bool fits(Settings settings, Index3 n, const Machine& machine) {
@@ -44,48 +49,87 @@ bool fits(Settings settings, Index3 n, const Machine& machine) {
   return memory_shortfall(machine, memory_needed(settings, levels, machine.ranks.rank())).empty();
 }
 
-Setup describe_setup(const Options& options, const Machine& machine, const Multigrid& solver,
-                     double seconds) {
-  const auto over_all_ranks = [&](std::size_t bytes) {
-    return static_cast<std::size_t>(machine.ranks.sum(static_cast<double>(bytes)));
-  };
-  const Bytes mine = memory_needed(options.settings, solver.plan(), machine.ranks.rank());
-  const bool auto_chose_cpu = options.settings.execution.backend == BackendKind::automatic && !machine.device;
-  return {.options = options,
-          .optimised = build::optimised,
-          .backend = machine.main_backend().identity().backend,
-          .why_no_gpu = auto_chose_cpu ? gpu_support().why_none : "",
-          .gpu_aware_mpi = machine.gpu_aware_mpi,
-          .gpu_aware_reason = machine.gpu_aware_reason,
-          .ranks = gather_places(machine),
-          .levels = solver.plan(),
-          .memory = {over_all_ranks(mine.host), over_all_ranks(mine.device)},
-          .seconds = machine.ranks.max(seconds)};
-}
+// Runs what the options ask for. Only rank 0 prints and writes.
+class Job {
+ public:
+  Job(const Options& options, const Communicator& ranks, std::ostream& out, std::ostream& err,
+      bool err_is_terminal)
+      : options_(options),
+        machine_(open_machine(options.settings.execution, ranks.metered())),
+        out_(out),
+        err_(err),
+        progress_(err_is_terminal && speaker() ? &err : nullptr) {
+    if (!machine_.device) refuse_gpu_options(options);
+  }
+  ~Job() { progress_.clear(); }  // so that an error starts on a clean line
 
-// Sets up, times the three sizes, and judges the results.
-Record run_benchmark(Options options, const Communicator& ranks, std::ostream& out) {
-  const Machine machine = open_machine(options.settings.execution, ranks);
-  if (!machine.device) refuse_gpu_options(options);
-  options.settings.domain.n = choose_size(options, ranks.size(), machine.device != nullptr,
-                                          [&](Index3 n) { return fits(options.settings, n, machine); });
+  // Returns the exit status.
+  int run() { return options_.sizes ? sweep_sizes() : benchmark(); }
 
-  const Stopwatch stopwatch;
-  Multigrid solver(options.settings, machine);
-  solver.set_problem(options.problem);
-  machine.main_backend().wait();
+ private:
+  int benchmark() {
+    const Index3 n = choose_size(options_, machine_.ranks.size(), machine_.device != nullptr,
+                                 [&](Index3 size) { return fits(options_.settings, size, machine_); });
+    const std::unique_ptr<Trial> trial = set_up(n);
+    const Record record = trial->run(progress_);
+    const int status = publish(record);
+    if (options_.given("output") && record.measurement.complete) {
+      progress_.show(to_text(n) + ": writing the fields");
+      write_fields(options_.output, trial->solver(), machine_.ranks);
+    }
+    return status;
+  }
 
-  Record record;
-  record.setup = describe_setup(options, machine, solver, stopwatch.seconds());
-  if (ranks.rank() == 0) print(out, report_setup(record.setup));
-  record.measurement = measure(solver, machine, options);
-  record.verdict = judge(solver, machine, options, record.measurement);
-  record.why_unofficial = why_unofficial(options, record.measurement, record.setup.optimised);
-  return record;
-}
+  int sweep_sizes() {
+    return publish(run_sweep(*options_.sizes, [&](Index3 n) {
+      // Setting up one more size could outlast the launcher's patience.
+      if (!announced_ || !interrupted(machine_.ranks)) return set_up(n)->run(progress_);
+      Record nothing;
+      nothing.measurement.complete = false;
+      return nothing;
+    }));
+  }
+
+  // The first problem also opens the report.
+  std::unique_ptr<Trial> set_up(Index3 n) {
+    progress_.show(to_text(n) + ": setting up");
+    auto trial = std::make_unique<Trial>(options_, n, machine_);
+    progress_.clear();
+    if (speaker() && !announced_) print(out_, report_setup(trial->setup()));
+    announced_ = true;
+    return trial;
+  }
+
+  int publish(const Record& record) {
+    const bool complete = record.measurement.complete;
+    progress_.clear();
+    if (speaker()) {
+      // Ctrl-C also ends the reader of a pipe, so the file must not wait for the report.
+      std::exception_ptr unwritten;
+      try {
+        if (options_.given("json")) replace_file(options_.json, result_json(record));
+      } catch (const std::system_error&) {
+        unwritten = std::current_exception();
+      }
+      print(out_, report_results(record));
+      for (const Fault& fault : record.verdict.faults) err_ << "fvmg: " << fault.text << '\n';
+      if (!complete) err_ << "fvmg: interrupted, so the results hold only the sizes that had finished\n";
+      if (unwritten) std::rethrow_exception(unwritten);
+    }
+    return record.valid() && complete ? exit_valid : exit_failed;
+  }
+
+  bool speaker() const { return machine_.ranks.rank() == 0; }
+
+  const Options& options_;
+  const Machine machine_;
+  std::ostream &out_, &err_;
+  Progress progress_;
+  bool announced_ = false;
+};
 
 int run(const std::vector<std::string>& arguments, const Communicator& ranks, std::ostream& out,
-        std::ostream& err) {
+        std::ostream& err, bool err_is_terminal) {
   const bool speaker = ranks.rank() == 0;
   Options options;
   agree_on(ranks, [&] {
@@ -94,27 +138,24 @@ int run(const std::vector<std::string>& arguments, const Communicator& ranks, st
     if (!options.help.empty()) return print(out, options.help);
     if (options.given("n")) check_settings(options.settings);  // before a GPU is opened, which takes seconds
     if (options.dry_run) print(out, dry_run(options, options.ranks.value_or(ranks.size())));
-    if (options.given("json")) refuse_unwritable(options.json);
+    if (options.given("json")) refuse_unwritable("--json", options.json);
+    if (options.given("output")) refuse_unwritable("--output", options.output);
   });
   if (!options.help.empty() || options.dry_run) return exit_valid;
 
-  const Record record = run_benchmark(options, ranks, out);
-  if (speaker) {
-    print(out, report_results(record));
-    for (const Fault& fault : record.verdict.faults) err << "fvmg: " << fault.text << '\n';
-    if (options.given("json")) replace_file(options.json, result_json(record));
-  }
+  const InterruptGuard interrupt_guard;
+  const int status = Job(options, ranks, out, err, err_is_terminal).run();
   // A launcher kills the job at the first rank that fails, so none may leave before rank 0 has written.
   ranks.barrier();
-  return record.verdict.valid() ? exit_valid : exit_failed;
+  return status;
 }
 
 }  // namespace
 
 int run_program(const std::vector<std::string>& arguments, const Communicator& ranks, std::ostream& out,
-                std::ostream& err) {
+                std::ostream& err, bool err_is_terminal) {
   try {
-    return run(arguments, ranks, out, err);
+    return run(arguments, ranks, out, err, err_is_terminal);
   } catch (const InputError& error) {
     if (ranks.rank() == 0) err << "fvmg: " << error.what() << std::endl;
     ranks.barrier();

@@ -27,6 +27,7 @@ Json options_json(const Setup& setup) {
   json["log2-box"] = or_null(options.log2_box);
   json["boxes-per-rank"] = or_null(options.boxes_per_rank);
   json["n"] = extent(domain.n);
+  json["sizes"] = options.sizes ? Json::array({options.sizes->least, options.sizes->most}) : Json();
   json["problem"] = name_of(options.problem);
   json["equation"] = name_of(equation);
   json["boundary"] = to_text(domain.boundary);
@@ -51,6 +52,7 @@ Json options_json(const Setup& setup) {
   json["seconds"] = options.length.seconds;
   json["input"] = or_null(options.input);
   json["json"] = or_null(options.json);
+  json["output"] = or_null(options.output);
   json["dry-run"] = options.dry_run;
   json["ranks"] = setup.ranks.size();
   return json;
@@ -77,6 +79,7 @@ Json ranks_json(const std::vector<RankPlace>& ranks) {
     json["cpu"] = place.cpu;
     json["threads"] = place.threads;
     json["cores"] = place.cores;
+    json["numa_domains"] = place.numa_domains;
     json["oversubscribed"] = place.oversubscribed;
     json["gpu"] = or_null(place.gpu);
     json["bus_id"] = or_null(place.bus_id);
@@ -126,7 +129,7 @@ Json size_json(const Record& record, std::size_t size) {
   json["seconds"]["median"] = run.timing.median;
   json["seconds"]["mean"] = run.timing.mean();
   json["seconds"]["max"] = run.timing.max;
-  json["dof_per_s"] = record.verdict.valid() ? Json(run.dof_per_second()) : Json();
+  json["dof_per_s"] = record.has_score(size) ? Json(run.dof_per_second()) : Json();
   json["status"] = status_of(record, size);
   json["iterations"] = run.result.iterations;
   json["residual"] = run.result.residual;
@@ -138,6 +141,21 @@ Json size_json(const Record& record, std::size_t size) {
   json["launches"] = run.cost.launches;
   json["host_device_copies"] = run.cost.host_device_copies;
   json["host_device_bytes"] = run.cost.host_device_bytes;
+  json["reductions"] = run.cost.reductions;
+  json["messages_on_node"] = run.cost.messages_on_node;
+  json["bytes_on_node"] = run.cost.bytes_on_node;
+  json["messages_off_node"] = run.cost.messages_off_node;
+  json["bytes_off_node"] = run.cost.bytes_off_node;
+  return json;
+}
+
+Json sweep_json(const SizeSweep& sweep) {
+  Json json;
+  json["peak_dof_per_s"] = or_null(sweep.peak_dof_per_second);
+  json["half_peak_dof"] = or_null(sweep.half_peak_dof);
+  json["skipped"] = Json::array();
+  for (const auto& [n, reason] : sweep.skipped)
+    json["skipped"].push_back({{"n", extent(n)}, {"reason", reason}});
   return json;
 }
 
@@ -156,7 +174,8 @@ Json verdict_json(const Record& record) {
 std::string result_json(const Record& record) {
   Json json;
   json["schema"] = 1;
-  json["valid"] = record.verdict.valid();
+  json["valid"] = record.valid();
+  json["complete"] = record.measurement.complete;
   json["official"] = record.why_unofficial.empty();
   json["verdict"] = verdict_json(record);
   json["options"] = options_json(record.setup);
@@ -164,11 +183,13 @@ std::string result_json(const Record& record) {
   json["ranks"] = ranks_json(record.setup.ranks);
   json["levels"] = levels_json(record.setup);
   json["setup"] = setup_json(record.setup);
+  json["results"] = Json::array();
   for (std::size_t size = 0; size < record.measurement.sizes.size(); ++size) {
     json["results"].push_back(size_json(record, size));
   }
   json["richardson"]["error"] = or_null(record.measurement.richardson_error());
   json["richardson"]["order"] = or_null(record.measurement.richardson_order());
+  json["sweep"] = record.sweep ? sweep_json(*record.sweep) : Json();
   // A path need not be UTF-8, and that is no reason to lose a run.
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
