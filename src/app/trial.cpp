@@ -45,7 +45,7 @@ Record Trial::run(Progress& progress) {
   record.setup = setup_;
   record.measurement = measure(solver_, machine_, options_, progress);
   progress.show(to_text(options_.settings.domain.n) + ": checking");
-  record.verdict = judge(solver_, machine_, options_, record.measurement);
+  record.verdict = judge(solver_, options_, record.measurement);
   record.why_unofficial = why_unofficial(options_, record.measurement, setup_.optimised);
   return record;
 }

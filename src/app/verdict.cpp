@@ -117,8 +117,7 @@ class Judge {
 
 }  // namespace
 
-Verdict judge(Multigrid& solver, const Machine& /*machine*/, const Options& options,
-              const Measurement& measurement) {
+Verdict judge(Multigrid& solver, const Options& options, const Measurement& measurement) {
   if (measurement.sizes.empty()) return {};
   return Judge(solver, options, measurement).verdict();
 }

@@ -25,7 +25,6 @@ struct Verdict {
 
 // Collective, with the same answer on every rank. `solver` is the one that was measured: this solves each
 // size once more, outside any timing, and overwrites the solutions.
-Verdict judge(Multigrid& solver, const Machine& machine, const Options& options,
-              const Measurement& measurement);
+Verdict judge(Multigrid& solver, const Options& options, const Measurement& measurement);
 
 }  // namespace fvmg

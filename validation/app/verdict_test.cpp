@@ -22,7 +22,7 @@ std::string faults_of(const std::string& command, const Tampering& tamper) {
   Measurement measurement = measure(solver, machine, options);
   tamper(measurement);
   std::string text;
-  for (const Fault& fault : judge(solver, machine, options, measurement).faults) text += fault.text + "\n";
+  for (const Fault& fault : judge(solver, options, measurement).faults) text += fault.text + "\n";
   return text;
 }
 

@@ -141,7 +141,7 @@ TEST_P(Ranks, ANotANumberOnOneMakesTheRunInvalidOnAll) {
   const Measurement measurement = measure(solver, machine(), options);
   EXPECT_TRUE(std::isnan(measurement.sizes.front().result.residual));
   EXPECT_TRUE(std::isnan(measurement.sizes.front().result.rhs_norm));
-  EXPECT_FALSE(judge(solver, machine(), options, measurement).valid());
+  EXPECT_FALSE(judge(solver, options, measurement).valid());
 }
 
 // Two solvers at once, on the even and the odd ranks in reverse order. On the smaller grid some are idle.

@@ -88,7 +88,7 @@ class FaultFixture : public OnBackend {
     Multigrid solver(options.settings, rig.machine);
     solver.set_problem(options.problem);
     if (fault) fault(*rig.saboteur);
-    Verdict verdict = judge(solver, rig.machine, options, measure(solver, rig.machine, options));
+    Verdict verdict = judge(solver, options, measure(solver, rig.machine, options));
     EXPECT_EQ(rig.saboteur->faults() > 0, static_cast<bool>(fault));
     return verdict;
   }
@@ -166,7 +166,7 @@ TEST_P(Faults, OneValueInFThatIsNotFiniteMakesTheRunInvalid) {
       EXPECT_EQ(result.iterations, 1);
       EXPECT_FALSE(std::isfinite(result.residual));
       EXPECT_FALSE(std::isfinite(result.rhs_norm));
-      EXPECT_FALSE(judge(solver, chosen, options, measurement).valid());
+      EXPECT_FALSE(judge(solver, options, measurement).valid());
     }
   }
 }
