@@ -116,7 +116,7 @@ class CpuBackend final : public Backend {
     } else if constexpr (requires { op.parts.first.box; }) {
       cells = op.parts.first.box.size() * op.parts.count;
     } else {
-      cells = op.parts.first.cells.size() * op.parts.count;
+      cells = op.parts.first.cells.size() * op.parts.count / 2;  // a copy of a whole level has its ghosts too
     }
     return cells <= serial_cells_ ? 1 : threads_;
   }
