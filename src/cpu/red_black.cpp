@@ -59,8 +59,9 @@ class Wavefront {
   static void sweep(const Sweep<T, Order>& op, const Placement& place, Run run) {
     // Black trails, and fetches its colour for the row that red is on.
     const std::ptrdiff_t ahead = run.colour == black ? place.row + place.plane : 0;
+    const bool large = outgrows_cache(op.parts);
     for_each_vector<T, Order>(op.matrix, op.u, place, run, [&](const auto& row, int lanes) FVMG_FLAT {
-      prefetch_next_plane<Order>(row, ahead, op.f, op.out);
+      if (large) prefetch_next_plane<Order>(row, ahead, op.f, op.out);
       SimdLanes<T>::store(op.update(row), row.site.in(op.out), lanes);
     });
   }

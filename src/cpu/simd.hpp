@@ -99,6 +99,11 @@ FVMG_INLINE void for_each_vector(const Operator<T>& matrix, Field<T> u, const Pl
   }
 }
 
+// A smaller level stays in the cache, and prefetching only costs it time.
+inline bool outgrows_cache(const Parts<Patch>& patches) {
+  return patches.first.box.size() * patches.count > 1 << 19;
+}
+
 // Asks for what a stencil `ahead` of this row will first read one plane later. The hardware follows a few
 // streams by itself, but not the dozens of short ones in a blocked sweep.
 template <int Order, class Row, class T>

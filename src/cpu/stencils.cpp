@@ -14,6 +14,7 @@ Run whole_row(const Patch& task, int j, int k, int colour) {
 template <class T, int Order, class Op>
 void sweep(const Op& op, int first, int last, int threads) {
   const Tasks tasks(op.parts, threads);
+  const bool large = outgrows_cache(op.parts);
   // The result of a sweep over one colour shares the other with u, whose ghosts must last until the end.
   const bool own_walls = first != last;
 #pragma omp parallel num_threads(threads)
@@ -25,7 +26,7 @@ void sweep(const Op& op, int first, int last, int threads) {
           for (int colour = first; colour <= last; ++colour) {
             for_each_vector<T, Order>(op.matrix, op.u, task.place, whole_row(task, j, k, colour),
                                       [&](const auto& row, int lanes) FVMG_FLAT {
-                                        prefetch_next_plane<Order>(row, 0, op.f, op.out);
+                                        if (large) prefetch_next_plane<Order>(row, 0, op.f, op.out);
                                         SimdLanes<T>::store(op.update(row), row.site.in(op.out), lanes);
                                       });
           }
@@ -54,6 +55,7 @@ template <class T, int Order>
 double run_tuned(const Residual<T, Order>& op, int threads) {
   using Lanes = SimdLanes<T>;
   const Tasks tasks(op.parts, threads);
+  const bool large = outgrows_cache(op.parts);
   std::int64_t bits = 0;
 #pragma omp parallel num_threads(threads) reduction(max : bits)
   tasks.share([&](const Patch& task) {
@@ -62,7 +64,7 @@ double run_tuned(const Residual<T, Order>& op, int threads) {
       for_each_row(block, [&](int j, int k) FVMG_FLAT {
         for (int colour = red; colour <= black; ++colour) {
           const auto step = [&](const auto& row, int lanes) FVMG_FLAT {
-            prefetch_next_plane<Order>(row, 0, op.f, op.out);
+            if (large) prefetch_next_plane<Order>(row, 0, op.f, op.out);
             auto value = op.value(row);
             if (op.out) Lanes::store(value, row.site.in(op.out), lanes);
             if (op.rounded_out) Lanes::store(value, row.site.in(op.rounded_out), lanes);
@@ -84,6 +86,7 @@ void run_tuned(const RestrictResidual<T, Order>& op, int threads) {
   using Lanes = SimdLanes<T>;
   constexpr int chunk = 256;  // coarse cells summed at a time
   const Tasks tasks(op.parts, threads);
+  const bool large = outgrows_cache(op.parts);
 #pragma omp parallel num_threads(threads)
   tasks.share([&](const Patch& task) {
     alignas(64) T sums[chunk];
@@ -91,7 +94,7 @@ void run_tuned(const RestrictResidual<T, Order>& op, int threads) {
       for (int child = 0; child < 8; ++child) {
         const Index3 first = 2 * coarse + to_child(child);
         const auto step = [&](const auto& row, int /*lanes*/) FVMG_FLAT {
-          prefetch_next_plane<Order>(row, row.site.plane, op.f);  // two planes are done at once
+          if (large) prefetch_next_plane<Order>(row, row.site.plane, op.f);  // two planes are done at once
           T* const sum = sums + (row.site.cell.i / 2 - coarse.i);
           Lanes::store(row.residual(op.f) + (child == 0 ? 0 : Lanes::load(sum)), sum, Lanes::count);
         };
