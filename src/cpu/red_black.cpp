@@ -1,4 +1,4 @@
-// Red and black in one pass: a wavefront in which black trails red by one row and one plane, so that it
+// Red and black in one pass: a wavefront in which black trails red by one plane, so that it
 // finds its coefficients still in the cache.
 #include "cpu/tuned.hpp"
 #include "cpu/walls.hpp"
@@ -13,6 +13,7 @@ class Wavefront {
   Wavefront(const RedBlack<T, Order>& op, const Patch& task)
       : red_(op.red_sweep()),
         black_(op.black_sweep()),
+        stencils_{{op.matrix, red_.u}, {op.matrix, black_.u}},
         halfway_walls_(op.walls.on(op.halfway()), task.place),
         final_walls_(op.walls, task.place),
         task_(task),
@@ -32,18 +33,20 @@ class Wavefront {
   // All red cells, and the black ones that need nothing from another thread or from a j or k wall.
   void advance() const {
     for_each_block<T>(reds_, [&](Box block) {
-      for_each_row(block, [&](int j, int k) {
-        red_row(j, k);
-        if (core_.contains(Index3{core_.lo.i, j - 1, k - 1})) black_row(core_, j - 1, k - 1);
-      });
+      for (int k = block.lo.k; k < block.hi.k; ++k) {
+        const Box rows = block.with(2, k, k + 1);
+        for (int j = rows.lo.j; j < rows.hi.j; ++j) red_row(j, k);
+        // Only a row's own red reads the black ghosts that this overwrites.
+        halfway_walls_.row_ends(rows);
+        black_rows(intersection(core_, rows.shifted({0, -1, -1})));
+      }
     });
     halfway_walls_.rows_beyond(reds_);
   }
 
   // The other black cells, once every task has advanced.
   void finish() const {
-    for_each_slab(task_.cells, core_,
-                  [&](Box slab) { for_each_row(slab, [&](int j, int k) { black_row(slab, j, k); }); });
+    for_each_slab(task_.cells, core_, [&](Box slab) { black_rows(slab); });
     for_each_slab(task_.cells, settled_, [&](Box slab) { final_walls_.row_ends(slab); });
     final_walls_.rows_beyond(task_.cells);
   }
@@ -56,11 +59,14 @@ class Wavefront {
     return {0, axis == 0 ? 2 * SimdLanes<T>::count : 1};
   }
 
-  static void sweep(const Sweep<T, Order>& op, const Placement& place, Run run) {
+  // One copy of this long code serves both colours, and so stays in the processor's instruction cache.
+  [[gnu::noinline]] void sweep(Run run) const {
+    const Sweep<T, Order>& op = run.colour == red ? red_ : black_;
+    const Placement& place = task_.place;
     // Black trails, and fetches its colour for the row that red is on.
     const std::ptrdiff_t ahead = run.colour == black ? place.row + place.plane : 0;
     const bool large = outgrows_cache(op.parts);
-    for_each_vector<T, Order>(op.matrix, op.u, place, run, [&](const auto& row, int lanes) FVMG_FLAT {
+    for_each_vector<T, Order>(stencils_[run.colour], place, run, [&](const auto& row, int lanes) FVMG_FLAT {
       if (large) prefetch_next_plane<Order>(row, ahead, op.f, op.out);
       SimdLanes<T>::store(op.update(row), row.site.in(op.out), lanes);
     });
@@ -70,20 +76,19 @@ class Wavefront {
     const int odd = (j + k) & 1;
     Run run{task_.cells.lo.i / 2, task_.cells.hi.i / 2, j, k, red};
     if (odd == 0 && reds_.hi.i > task_.cells.hi.i) ++run.end;
-    if (odd == 1 && reds_.lo.i < task_.cells.lo.i)
-      sweep(red_, task_.place, {run.begin - 1, run.begin, j, k, red});
-    sweep(red_, task_.place, run);
-    // Only this row's red reads the black ghosts that this overwrites.
-    halfway_walls_.row_ends(reds_, j, k);
+    if (odd == 1 && reds_.lo.i < task_.cells.lo.i) sweep({run.begin - 1, run.begin, j, k, red});
+    sweep(run);
   }
 
-  void black_row(Box cells, int j, int k) const {
-    sweep(black_, task_.place, {cells.lo.i / 2, cells.hi.i / 2, j, k, black});
+  void black_rows(Box cells) const {
+    if (cells.empty()) return;
+    for_each_row(cells, [&](int j, int k) { sweep({cells.lo.i / 2, cells.hi.i / 2, j, k, black}); });
     // Rows near a j or k wall keep their halfway ghosts until those walls have been filled from them.
-    if (settled_.spans(1, j) && settled_.spans(2, k)) final_walls_.row_ends(cells, j, k);
+    final_walls_.row_ends(intersection(cells, settled_));
   }
 
   Sweep<T, Order> red_, black_;
+  Stencils<T> stencils_[2];  // of each colour's sweep
   WallFiller<T> halfway_walls_, final_walls_;
   Patch task_;
   Box reds_;     // the task, and the rim where it meets another box

@@ -41,20 +41,30 @@ struct Run {
 // plus a constant. Left to itself, a compiler spends more on addresses than on the stencil.
 template <class T>
 struct RunStarts {
-  FVMG_INLINE RunStarts(const Operator<T>& matrix, Field<T> u, const Site& first) {
+  RunStarts(const Operator<T>& matrix, Field<T> u, int colour, int odd) {
     FVMG_UNROLL
     for (int field = 0; field < 4; ++field) {
       FVMG_UNROLL
       for (int other = 0; other < 2; ++other) {
-        const T* const values = (field == 3 ? u : matrix.beta(field)).of(first.colour ^ other);
+        const T* const values = (field == 3 ? u : matrix.beta(field)).of(colour ^ other);
         starts[field][other][0] = reinterpret_cast<const char*>(values);
-        starts[field][other][1] = reinterpret_cast<const char*>(values + first.odd);
+        starts[field][other][1] = reinterpret_cast<const char*>(values + odd);
       }
     }
   }
 
   const char*
       starts[4][2][2];  // [the three betas, and u][whether of the other colour][whether an odd step along i]
+};
+
+// A matrix and the u that it applies to, with the starts of every kind of run.
+template <class T>
+struct Stencils {
+  Stencils(const Operator<T>& of, Field<T> u)
+      : matrix(of), starts{{{of, u, red, 0}, {of, u, red, 1}}, {{of, u, black, 0}, {of, u, black, 1}}} {}
+
+  const Operator<T>& matrix;
+  RunStarts<T> starts[2][2];  // [colour][parity of i]
 };
 
 template <class T>
@@ -77,12 +87,12 @@ struct SimdReader {
 // Calls work(row, lanes) for each vector of the run, with the rows of the matrix for those cells. The last
 // vector may have fewer real lanes; the others read padding. Only vectors near a wall pay for its formulas.
 template <class T, int Order, bool NeedsDiagonal = true, class Work>
-FVMG_INLINE void for_each_vector(const Operator<T>& matrix, Field<T> u, const Placement& place, Run run,
-                                 Work work) {
+FVMG_INLINE void for_each_vector(const Stencils<T>& stencils, const Placement& place, Run run, Work work) {
   constexpr int lanes = SimdLanes<T>::count;
   constexpr std::ptrdiff_t bytes = sizeof(T);
   Site site = Site::of_colour(place, {run.begin, run.j, run.k}, run.colour);
-  const RunStarts<T> starts(matrix, u, site);
+  const Operator<T>& matrix = stencils.matrix;
+  const RunStarts<T>& starts = stencils.starts[site.colour][site.odd];
   const bool regular_row = matrix.regular.spans(1, run.j) && matrix.regular.spans(2, run.k);
   for (int pair = run.begin; pair < run.end; pair += lanes, site = site.moved(along(0, 2 * lanes))) {
     SimdReader<T> reader{&starts, site.offset * bytes, site.row * bytes, site.plane * bytes};

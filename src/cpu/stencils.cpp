@@ -14,6 +14,7 @@ Run whole_row(const Patch& task, int j, int k, int colour) {
 template <class T, int Order, class Op>
 void sweep(const Op& op, int first, int last, int threads) {
   const Tasks tasks(op.parts, threads);
+  const Stencils<T> stencils(op.matrix, op.u);
   const bool large = outgrows_cache(op.parts);
   // The result of a sweep over one colour shares the other with u, whose ghosts must last until the end.
   const bool own_walls = first != last;
@@ -24,13 +25,13 @@ void sweep(const Op& op, int first, int last, int threads) {
       for_each_block<T>(task.cells, [&](Box block) FVMG_FLAT {
         for_each_row(block, [&](int j, int k) FVMG_FLAT {
           for (int colour = first; colour <= last; ++colour) {
-            for_each_vector<T, Order>(op.matrix, op.u, task.place, whole_row(task, j, k, colour),
+            for_each_vector<T, Order>(stencils, task.place, whole_row(task, j, k, colour),
                                       [&](const auto& row, int lanes) FVMG_FLAT {
                                         if (large) prefetch_next_plane<Order>(row, 0, op.f, op.out);
                                         SimdLanes<T>::store(op.update(row), row.site.in(op.out), lanes);
                                       });
           }
-          if (own_walls) walls.row_ends(task.cells, j, k);
+          if (own_walls && j + 1 == block.hi.j) walls.row_ends(block.with(2, k, k + 1));
         });
       });
       if (own_walls) walls.rows_beyond(task.cells);
@@ -55,6 +56,7 @@ template <class T, int Order>
 double run_tuned(const Residual<T, Order>& op, int threads) {
   using Lanes = SimdLanes<T>;
   const Tasks tasks(op.parts, threads);
+  const Stencils<T> stencils(op.matrix, op.u);
   const bool large = outgrows_cache(op.parts);
   std::int64_t bits = 0;
 #pragma omp parallel num_threads(threads) reduction(max : bits)
@@ -72,7 +74,7 @@ double run_tuned(const Residual<T, Order>& op, int threads) {
             largest = max(largest, abs(value));
             poison += value * 0;
           };
-          for_each_vector<T, Order, false>(op.matrix, op.u, task.place, whole_row(task, j, k, colour), step);
+          for_each_vector<T, Order, false>(stencils, task.place, whole_row(task, j, k, colour), step);
         }
       });
     });
@@ -86,6 +88,7 @@ void run_tuned(const RestrictResidual<T, Order>& op, int threads) {
   using Lanes = SimdLanes<T>;
   constexpr int chunk = 256;  // coarse cells summed at a time
   const Tasks tasks(op.parts, threads);
+  const Stencils<T> stencils(op.matrix, op.u);
   const bool large = outgrows_cache(op.parts);
 #pragma omp parallel num_threads(threads)
   tasks.share([&](const Patch& task) {
@@ -98,7 +101,7 @@ void run_tuned(const RestrictResidual<T, Order>& op, int threads) {
           T* const sum = sums + (row.site.cell.i / 2 - coarse.i);
           Lanes::store(row.residual(op.f) + (child == 0 ? 0 : Lanes::load(sum)), sum, Lanes::count);
         };
-        for_each_vector<T, Order, false>(op.matrix, op.u, task.place,
+        for_each_vector<T, Order, false>(stencils, task.place,
                                          {coarse.i, end, first.j, first.k, colour_of(first)}, step);
       }
       for (int start = coarse.i; start < coarse.i + 2; ++start) {

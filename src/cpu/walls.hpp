@@ -18,14 +18,10 @@ class WallFiller {
     rows_beyond(cells);
   }
 
+  // Where `cells` reaches a wall along i.
   void row_ends(Box cells) const {
-    for_each_row(cells, [&](int j, int k) { row_ends(cells.with(1, j, j + 1).with(2, k, k + 1), j, k); });
-  }
-
-  // Of row (j, k), where `cells` reaches the wall along i.
-  FVMG_INLINE void row_ends(Box cells, int j, int k) const {
-    if (touches(cells, 0, 0)) row_end<0>(j, k);
-    if (touches(cells, 0, 1)) row_end<1>(j, k);
+    if (touches(cells, 0, 0)) row_ends_at<0>(cells);
+    if (touches(cells, 0, 1)) row_ends_at<1>(cells);
   }
 
   void rows_beyond(Box cells) const {
@@ -51,18 +47,23 @@ class WallFiller {
   }
 
   template <int Side>
-  FVMG_INLINE void row_end(int j, int k) const {
+  void row_ends_at(Box rows) const {
     constexpr int inward = 1 - 2 * Side;
-    const Site edge = Site::at(place_, {Side == 0 ? 0 : walls_.n.i - 1, j, k});
-    T cells[wall_taps];
-    FVMG_UNROLL
-    for (int tap = 0; tap < wall_taps; ++tap) {
-      cells[tap] = tap < walls_.n.i ? *edge.moved(along(0, inward * tap)).in(walls_.u) : 0;
+    const WallFormula<T> formula = walls_.formulas[Side];
+    const Field<T> u = walls_.u;
+    const int width = walls_.n.i, depth = walls_.depth;
+    for (int k = rows.lo.k; k < rows.hi.k; ++k) {
+      Site edge = Site::at(place_, {Side == 0 ? 0 : width - 1, rows.lo.j, k});
+      for (int j = rows.lo.j; j < rows.hi.j; ++j, edge = edge.moved(along(1))) {
+        T cells[wall_taps];
+        FVMG_UNROLL
+        for (int tap = 0; tap < wall_taps; ++tap)
+          cells[tap] = tap < width ? *edge.moved(along(0, inward * tap)).in(u) : 0;
+        const auto cell = [&](int tap) FVMG_FLAT { return cells[tap]; };
+        *edge.moved(along(0, -inward)).in(u) = formula.ghost(0, cell);
+        if (depth == 2) *edge.moved(along(0, -2 * inward)).in(u) = formula.ghost(1, cell);
+      }
     }
-    const auto cell = [&](int tap) FVMG_FLAT { return cells[tap]; };
-    *edge.moved(along(0, -inward)).in(walls_.u) = walls_.formulas[Side].ghost(0, cell);
-    if (walls_.depth == 2)
-      *edge.moved(along(0, -2 * inward)).in(walls_.u) = walls_.formulas[Side].ghost(1, cell);
   }
 
   void row_beyond(Box cells, Index3 row, int axis, int side) const {
