@@ -27,7 +27,7 @@ struct Tiling {
 
   FVMG_INLINE int first_plane(int tile) const {
     const float x = static_cast<float>(tile) / static_cast<float>(count.k);
-    return 2 * static_cast<int>(static_cast<float>(planes) / 2 * (x + taper * x * (1 - x)) + 0.5F);
+    return (static_cast<int>(static_cast<float>(planes) * (x + taper * x * (1 - x))) + 1) / 2 * 2;
   }
 };
 
