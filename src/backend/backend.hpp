@@ -49,6 +49,8 @@ class Backend {
   virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
 
   virtual void select(Kernels kernels) = 0;
+  // The operations that follow are on the level with `n` cells along each axis.
+  virtual void at_level(Index3 /*n*/) {}
   virtual void run(const Operation<double>& operation) = 0;
   virtual void run(const Operation<float>& operation) = 0;
 

@@ -16,6 +16,7 @@
 #include "backend/operations/smoothers.hpp"
 #include "backend/operations/transfers.hpp"
 #include "backend/operations/vectors.hpp"
+#include "backend/operations/wall_weights.hpp"
 
 namespace fvmg {
 
@@ -24,7 +25,8 @@ using OperationsAnd =
     std::variant<Combine<T>, Multiply<T>, Dot<T>, MaxNorm<T>, CopyCells<T>, FillWalls<T>, Restrict<T>,
                  Interpolate<T, 2>, Sweep<T, 2>, Sweep<T, 4>, Relax<T, 2>, Relax<T, 4>, RelaxTwice<T>,
                  RedBlack<T, 2>, RedBlack<T, 4>, Residual<T, 2>, Residual<T, 4>, RestrictResidual<T, 2>,
-                 RestrictResidual<T, 4>, BottomSolve<T, 2>, BottomSolve<T, 4>, More...>;
+                 RestrictResidual<T, 4>, BottomSolve<T, 2>, BottomSolve<T, 4>, WeighWalls<T, 2>,
+                 WeighWalls<T, 4>, More...>;
 
 // Float levels only run V-cycles, on coefficients rounded from the double ones.
 template <class T>

@@ -22,6 +22,9 @@ struct SimdLanes {
   FVMG_INLINE static Value zero_from(int lanes, Value value) {
     return Value([&](auto lane) { return static_cast<int>(lane()) < lanes ? T(value[lane()]) : T(0); });
   }
+  FVMG_INLINE static Value only(int wanted, T value) {
+    return Value([&](auto lane) { return static_cast<int>(lane()) == wanted ? value : T(0); });
+  }
   template <class To>
   FVMG_INLINE static void store(Value value, To* to, int lanes) {
     if (lanes >= count) {
@@ -85,7 +88,7 @@ struct SimdReader {
 };
 
 // Calls work(row, lanes) for each vector of the run, with the rows of the matrix for those cells. The last
-// vector may have fewer real lanes; the others read padding. Only vectors near a wall pay for its formulas.
+// vector may have fewer real lanes; the others read padding. Only vectors near a wall look up what it adds.
 template <class T, int Order, bool NeedsDiagonal = true, class Work>
 FVMG_INLINE void for_each_vector(const Stencils<T>& stencils, const Placement& place, Run run, Work work) {
   constexpr int lanes = SimdLanes<T>::count;
@@ -93,12 +96,13 @@ FVMG_INLINE void for_each_vector(const Stencils<T>& stencils, const Placement& p
   Site site = Site::of_colour(place, {run.begin, run.j, run.k}, run.colour);
   const Operator<T>& matrix = stencils.matrix;
   const RunStarts<T>& starts = stencils.starts[site.colour][site.odd];
-  const bool regular_row = matrix.regular.spans(1, run.j) && matrix.regular.spans(2, run.k);
+  const bool regular_row = !matrix.shell.has_row(site.cell);
   for (int pair = run.begin; pair < run.end; pair += lanes, site = site.moved(along(0, 2 * lanes))) {
     SimdReader<T> reader{&starts, site.offset * bytes, site.row * bytes, site.plane * bytes};
     // Hides these from the compiler, which would otherwise keep fifty pointers, and spill them.
     asm("" : "+r"(reader.run), "+r"(reader.at), "+r"(reader.row), "+r"(reader.plane));
-    const bool regular_cells = matrix.regular.lo.i <= 2 * pair && 2 * (pair + lanes) <= matrix.regular.hi.i;
+    const bool regular_cells =
+        matrix.shell.regular.lo.i <= 2 * pair && 2 * (pair + lanes) <= matrix.shell.regular.hi.i;
     if (!NeedsDiagonal || (regular_row && regular_cells)) {
       work(RowOf<T, Order, SimdReader<T>, no_walls>{matrix, site, reader}, run.end - pair);
     } else if (regular_row) {

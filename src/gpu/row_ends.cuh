@@ -43,13 +43,14 @@ class RowEnds {
         }
       }
     });
-    if (!live_ || (matrix.regular.spans(1, march_.pair.j) && matrix.regular.spans(2, march_.pair.k))) return;
+    if (!live_ ||
+        (matrix.shell.regular.spans(1, march_.pair.j) && matrix.shell.regular.spans(2, march_.pair.k)))
+      return;
     const Index3 pair = unhoisted(march_.pair);
     FVMG_UNROLL
     for (int cell = 0; cell < 2; ++cell) {
       if (Red != both && cell != Red) continue;  // black is swept again here anyway
-      weight[cell] = matrix.template wall_weight<order, any_walls, OneLane<T>>(
-          pair.with(0, 2 * pair.i + cell), march_.beta(cell));
+      weight[cell] = matrix.wall_weight(pair.with(0, 2 * pair.i + cell));
     }
   }
 

@@ -57,7 +57,7 @@ struct RelaxTwicePass {
       const auto in_second = [&](int cell) { return !ByColour || !in_first(cell); };
       const auto weights_of = [&](int cell) FVMG_FLAT {
         const Index3 at = march.site(cell).cell;
-        return StarWeights<T>(march.beta(cell), at, live && !matrix.regular.contains(at), op.walls);
+        return StarWeights<T>(march.beta(cell), at, live && !matrix.shell.regular.contains(at), op.walls);
       };
       const StarWeights<T> weights[2] = {weights_of(0), weights_of(1)};
       const Pair<T> pair(matrix, march, live);

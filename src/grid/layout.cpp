@@ -93,6 +93,15 @@ std::vector<WallFace> Layout::wall_faces() const {
   return faces;
 }
 
+std::vector<Patch> Layout::shell(Box regular, int rim) const {
+  std::vector<Patch> slabs;
+  for (const Patch& patch : patches()) {
+    const Box cells = intersection(with_rim(patch.box, block_, rim), clear_of_walls(domain_, 0));
+    for_each_slab(cells, regular, [&](Box slab) { add_cells(slabs, patch, slab); });
+  }
+  return slabs;
+}
+
 std::vector<Patch> Layout::wall_rows(int depth) const {
   std::vector<Patch> rows;
   for (const Patch& patch : patches()) {

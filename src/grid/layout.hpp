@@ -45,6 +45,8 @@ class Layout {
   // All of the storage, ghosts and padding too, as if it were one box.
   std::vector<Patch> storage() const;
   std::vector<WallFace> wall_faces() const;
+  // The cells outside `regular`, of the block and of a `rim` around it that stops at walls.
+  std::vector<Patch> shell(Box regular, int rim) const;
   // The rows within `depth` of a wall along j or k, and the wall faces that a stencil there reads.
   std::vector<Patch> wall_rows(int depth) const;
   std::vector<WallFace> wall_faces_of_rows(int depth) const;

@@ -14,6 +14,16 @@ struct Patch {
   bool operator==(const Patch&) const = default;
 };
 
+// `cells`, grown by `rim` on the sides where it reaches the faces of `whole`.
+FVMG_INLINE Box with_rim(Box cells, Box whole, int rim) {
+  FVMG_UNROLL
+  for (int axis = 0; axis < 3; ++axis) {
+    cells = cells.with(axis, cells.lo[axis] - (cells.lo[axis] == whole.lo[axis] ? rim : 0),
+                       cells.hi[axis] + (cells.hi[axis] == whole.hi[axis] ? rim : 0));
+  }
+  return cells;
+}
+
 // The first layer of ghosts beyond a wall of one box.
 struct WallFace {
   Box cells;

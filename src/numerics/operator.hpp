@@ -2,6 +2,7 @@
 #pragma once
 
 #include "grid/field.hpp"
+#include "grid/shell.hpp"
 #include "numerics/stencil.hpp"
 #include "numerics/walls.hpp"
 
@@ -13,11 +14,13 @@ constexpr int no_walls = 0, row_ends = 1, any_walls = 3;
 template <class T>
 struct Operator {
   Field<T> beta_i, beta_j, beta_k;
-  Field<T> mass;  // a alpha; absent for Poisson
-  T scale = 0;    // b / h^2
-  Box regular;    // the cells whose diagonal no wall affects
-  Shares<T> shares;
-  bool tiled = false;  // a GPU's tuned kernels stream this level through shared memory
+  Field<T> mass;              // a alpha; absent for Poisson
+  T scale = 0;                // b / h^2
+  Shell shell;                // the cells whose diagonal a wall affects
+  T* wall_weights = nullptr;  // what the walls add to the own weight of each
+  RowEndSlots row_end_slots;
+  T* row_end_gains = nullptr;  // only where a GPU fuses red and black at order 4
+  bool tiled = false;          // a GPU's tuned kernels stream this level through shared memory
 
   FVMG_INLINE Field<T> beta(int axis) const { return axis == 0 ? beta_i : axis == 1 ? beta_j : beta_k; }
 
@@ -26,25 +29,8 @@ struct Operator {
     return mass_here * u_here - scale * flux;
   }
 
-  // What walls add to a cell's own weight: each neighbour's weight, times the cell's share in that neighbour.
-  template <int Order, int WalledAxes, class Lanes, class Beta>
-  FVMG_INLINE auto wall_weight(Index3 cell, const Beta& beta) const {
-    typename Lanes::Value weight = 0;
-    for_each_neighbour<Order, T, WalledAxes>(beta, [&](Index3 step, typename Lanes::Value part) FVMG_FLAT {
-      if (step.i != 0) part *= Lanes::load(shares.table + shares.position(0, step.i, cell.i));
-      if (step.j != 0) part *= shares.table[shares.position(1, step.j, cell.j)];
-      if (step.k != 0) part *= shares.table[shares.position(2, step.k, cell.k)];
-      weight += part;
-    });
-    return weight;
-  }
-
-  // For one cell anywhere.
-  template <int Order, class Beta>
-  FVMG_INLINE T wall_weight(Index3 cell, const Beta& beta) const {
-    if (!regular.spans(1, cell.j) || !regular.spans(2, cell.k))
-      return wall_weight<Order, any_walls, OneLane<T>>(cell, beta);
-    return regular.spans(0, cell.i) ? 0 : wall_weight<Order, row_ends, OneLane<T>>(cell, beta);
+  FVMG_INLINE T wall_weight(Index3 cell) const {
+    return shell.regular.contains(cell) ? 0 : wall_weights[shell.offset(cell)];
   }
 
   template <class Value>
@@ -96,9 +82,15 @@ struct RowOf {
   FVMG_INLINE Value own_weight() const {
     const Value weight = centre_weight<Order, T>(beta());
     if constexpr (Lanes::count == 1) {
-      return weight + matrix.template wall_weight<Order>(site.cell, beta());
-    } else if constexpr (WalledAxes != no_walls) {
-      return weight + matrix.template wall_weight<Order, WalledAxes, Lanes>(site.cell, beta());
+      return weight + matrix.wall_weight(site.cell);
+    } else if constexpr (WalledAxes == any_walls) {
+      return weight + Lanes::load(matrix.wall_weights + matrix.shell.offset(site.cell));
+    } else if constexpr (WalledAxes == row_ends) {
+      // Of this colour, only the row's first cell and its last can be in the shell.
+      const int last = (matrix.shell.regular.hi.i - site.cell.i + 1) >> 1;
+      const Value low = weight + Lanes::only(0, matrix.wall_weight(site.cell));
+      if (last <= 0 || last >= Lanes::count) return low;
+      return low + Lanes::only(last, matrix.wall_weight(site.cell + along(0, 2 * last)));
     } else {
       return weight;
     }

@@ -23,34 +23,37 @@ FVMG_INLINE auto slope(const Beta& beta, int d, int s, int t) {
   return beta(d, to_face + along(t)) - beta(d, to_face - along(t));
 }
 
-// The sum over the six faces of the flux beta du/dn. With u0 in this cell and u1 across the face:
+// The flux beta du/dd through that face, in twelfths at order 4. With u0 just below it and u1 just above:
 //   order 2:  beta (u1 - u0)
 //   order 4:  beta (15 (u1 - u0) - (u2 - u-1)) / 12  +  sum over t of slope (twist1 - twist0) / 48
-// where twist is u one step up t less u one step down t.
+// where twist is u one step up t less u one step down t. Both cells of a face get the same expression, so
+// code that has both in hand works it out once.
+template <int Order, class T, class U, class Beta>
+FVMG_INLINE auto face_flux(const U& u, const Beta& beta, int d, int s) {
+  const Index3 n = along(d), above = along(d, s > 0 ? 1 : 0), below = above - n;
+  const auto rise = u(above) - u(below);
+  if constexpr (Order == 2) {
+    return face(beta, d, s) * rise;
+  } else {
+    const auto twisted = [&](int t) FVMG_FLAT {
+      const auto twist = [&](Index3 at) FVMG_FLAT { return u(at + along(t)) - u(at - along(t)); };
+      return slope(beta, d, s, t) * (twist(above) - twist(below));
+    };
+    return face(beta, d, s) * (T(15) * rise - (u(above + n) - u(below - n))) +
+           T(0.25) * (twisted((d + 1) % 3) + twisted((d + 2) % 3));
+  }
+}
+
+// What a cell gains through its six faces, where flux(d, s) is face_flux, computed or remembered.
+template <int Order, class T, class Flux>
+FVMG_INLINE auto balance(const Flux& flux) {
+  const auto total = (flux(0, 1) - flux(0, -1)) + (flux(1, 1) - flux(1, -1)) + (flux(2, 1) - flux(2, -1));
+  return Order == 2 ? total : T(1.0 / 12) * total;
+}
+
 template <int Order, class T, class U, class Beta>
 FVMG_INLINE auto net_flux(const U& u, const Beta& beta) {
-  using Value = decltype(u(here));
-  Value total{};
-  FVMG_UNROLL
-  for (int d = 0; d < 3; ++d) {
-    const Index3 n = along(d);
-    const Value rise = u(n) - u(here), fall = u(-1 * n) - u(here);
-    Value flux;
-    if constexpr (Order == 2) {
-      flux = face(beta, d, 1) * rise + face(beta, d, -1) * fall;
-    } else {
-      const auto twisted = [&](int t) FVMG_FLAT {
-        const auto twist = [&](Index3 at) FVMG_FLAT { return u(at + along(t)) - u(at - along(t)); };
-        return slope(beta, d, 1, t) * (twist(n) - twist(here)) +
-               slope(beta, d, -1, t) * (twist(-1 * n) - twist(here));
-      };
-      flux = face(beta, d, 1) * (T(15) * rise - (u(2 * n) - u(-1 * n))) +
-             face(beta, d, -1) * (T(15) * fall - (u(-2 * n) - u(n))) +
-             T(0.25) * (twisted((d + 1) % 3) + twisted((d + 2) % 3));
-    }
-    total = d == 0 ? flux : total + flux;
-  }
-  return Order == 2 ? total : T(1.0 / 12) * total;
+  return balance<Order, T>([&](int d, int s) FVMG_FLAT { return face_flux<Order, T>(u, beta, d, s); });
 }
 
 // net_flux is linear in u. The rest of this file is the weight that it gives each cell.
@@ -103,12 +106,11 @@ FVMG_INLINE auto edge_weight(const Beta& beta, int d, int s, int t, int r) {
   return T(r / 48.0) * slope(beta, d, s, t) + T(s / 48.0) * slope(beta, t, r, d);
 }
 
-// Calls visit(step, weight) for each neighbour along the first `Axes` axes, and each edge between two of
-// them.
-template <int Order, class T, int Axes = 3, class Beta, class Visit>
+// Calls visit(step, weight) for each neighbour.
+template <int Order, class T, class Beta, class Visit>
 FVMG_INLINE void for_each_neighbour(const Beta& beta, Visit visit) {
   FVMG_UNROLL
-  for (int d = 0; d < Axes; ++d) {
+  for (int d = 0; d < 3; ++d) {
     FVMG_UNROLL
     for (int s = -1; s <= 1; s += 2) {
       visit(along(d, s), near_weight<Order, T>(axis_beta<Order>(beta, d), s));

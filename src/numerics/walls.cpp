@@ -50,28 +50,30 @@ std::array<WallFormula<T>, 6> wall_formulas(const Domain& domain, int degree) {
 }
 
 template <class T>
-ShareTable<T> tabulate_shares(const Domain& domain, int order) {
+std::vector<T> tabulate_shares(const Domain& domain, int order) {
   const int reach = order / 2;
-  ShareTable<T> table{{},
-                      std::max({domain.n.i, domain.n.j, domain.n.k}) / 2 + 2 * Shares<T>::margin + 1,
-                      clear_of_walls(domain, reach)};
-  table.values.resize(std::size_t{3} * 5 * 2 * table.pitch);
-  const Shares<T> shares{nullptr, table.pitch};
+  std::vector<T> table(Shares<T>::position(0, -2, std::max({domain.n.i, domain.n.j, domain.n.k}) + 1));
   for (int axis = 0; axis < 3; ++axis) {
-    if (domain.n[axis] <= reach) table.regular = table.regular.with(axis, 0, 0);
     for (int index = 0; index < domain.n[axis]; ++index) {
-      for (int step = -reach; step <= reach; ++step) {
-        table.values[shares.position(axis, step, index)] =
+      for (int step = -reach; step <= reach; ++step)
+        table[Shares<T>::position(axis, step, index)] =
             static_cast<T>(share(domain, order, axis, index, step));
-      }
     }
   }
   return table;
 }
 
+Box regular_cells(const Domain& domain, int order) {
+  Box regular = clear_of_walls(domain, order / 2);
+  for (int axis = 0; axis < 3; ++axis) {
+    if (domain.n[axis] <= order / 2) regular = regular.with(axis, 0, 0);
+  }
+  return regular;
+}
+
 template std::array<WallFormula<float>, 6> wall_formulas(const Domain&, int);
 template std::array<WallFormula<double>, 6> wall_formulas(const Domain&, int);
-template ShareTable<float> tabulate_shares(const Domain&, int);
-template ShareTable<double> tabulate_shares(const Domain&, int);
+template std::vector<float> tabulate_shares(const Domain&, int);
+template std::vector<double> tabulate_shares(const Domain&, int);
 
 }  // namespace fvmg

@@ -29,27 +29,29 @@ std::array<WallFormula<T>, 6> wall_formulas(const Domain& domain, int degree);
 // So has a cell that is its own neighbour along a short periodic axis. The diagonal needs these shares.
 template <class T>
 struct Shares {
-  static constexpr int margin = 16;  // zeros before and after each row, for SIMD loads
-
   const T* table = nullptr;
-  int pitch = 0;
 
-  // Colour-split like a field, so that a SIMD load gives the shares of a run of cells.
-  FVMG_INLINE int position(int axis, int step, int index) const {
-    return ((5 * axis + step + 2) * 2 + (index & 1)) * pitch + margin + (index >> 1);
+  // Every index has a row of five steps for each axis, from -1 up, as a fused pass has a rim.
+  FVMG_INLINE static int position(int axis, int step, int index) {
+    return (3 * (index + 1) + axis) * 5 + step + 2;
+  }
+  // How much of `cell` is in its neighbour.
+  FVMG_INLINE T of(Index3 cell, Index3 step) const {
+    T share = 1;
+    FVMG_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      if (step[axis] != 0) share *= table[position(axis, step[axis], cell[axis])];
+    }
+    return share;
   }
   bool operator==(const Shares&) const = default;
 };
 
 template <class T>
-struct ShareTable {
-  std::vector<T> values;
-  int pitch = 0;
-  Box regular;  // the cells that have no share in any neighbour
-};
+std::vector<T> tabulate_shares(const Domain& domain, int order);
 
-template <class T>
-ShareTable<T> tabulate_shares(const Domain& domain, int order);
+// The cells that have no share in any neighbour.
+Box regular_cells(const Domain& domain, int order);
 
 // Order 4 reads beta one step beyond a wall. This extrapolates it from the `width` values inside.
 template <class T, class Cell>

@@ -38,6 +38,17 @@ void fill_coefficient_ghosts(Level<double>& level) {
   if (matrix.mass) level.exchange(matrix.mass);
 }
 
+template <class T>
+void weigh_walls(Level<T>& level) {
+  const Operator<T>& matrix = level.view.matrix;
+  const PartTable<Patch> shell(level.backend,
+                               level.layout.shell(matrix.shell.regular, level.plan.fused ? 1 : 0));
+  const Array<T> shares(level.backend, tabulate_shares<T>(level.layout.domain(), level.order));
+  with_order(level.order, [&](auto Order) {
+    level.run(WeighWalls<T, Order()>{{shell.parts(), {}}, matrix, {shares.data()}, level.walls({}).formulas});
+  });
+}
+
 // Only the bottom level keeps the result, but every level must have one.
 void invert_diagonal(Level<double>& level, const Communicator& ranks) {
   const Field<double> inverse = level.plan.bottom ? level.view.inverse_diagonal : level.spare;
@@ -69,6 +80,7 @@ void round_matrix(Level<double>& level, Level<float>& low) {
   round(level.view.matrix.mass, low.view.matrix.mass);
   round(level.view.inverse_diagonal, low.view.inverse_diagonal);
   round(level.l1_divisor, low.l1_divisor);
+  weigh_walls(low);
   low.spectral_bound = level.spectral_bound;
   low.view.singular = level.view.singular;
 }
@@ -105,6 +117,7 @@ void build_matrices(Cycles& cycles, const Communicator& ranks) {
     }
     level.view.singular = singular;
     fill_coefficient_ghosts(level);
+    weigh_walls(level);
     invert_diagonal(level, ranks);
     if (smoother == Smoother::chebyshev || smoother == Smoother::l1_jacobi) bound_spectrum(level);
     if (cycles.rounded) round_matrix(level, cycles.rounded->levels[depth]);

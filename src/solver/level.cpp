@@ -63,9 +63,12 @@ Level<T>::Level(const Settings& settings, const LevelPlan& plan, const Machine& 
     view.inverse_diagonal = new_field();
   }
 
-  const ShareTable<T> shares = tabulate_shares<T>(layout.domain(), order);
-  matrix.shares = {arrays_.emplace_back(backend, shares.values).data(), shares.pitch};
-  matrix.regular = shares.regular;
+  matrix.shell = {regular_cells(layout.domain(), order), layout.block()};
+  matrix.wall_weights = arrays_.emplace_back(backend, std::vector<T>(matrix.shell.size())).data();
+  if (needs_row_end_gains(plan, order)) {
+    matrix.row_end_slots = {layout.block()};
+    matrix.row_end_gains = arrays_.emplace_back(backend, matrix.row_end_slots.size()).data();
+  }
   matrix.tiled = plan.tiled;
   const double h = spacing(layout.domain());
   matrix.scale = static_cast<T>(settings.equation.b / (h * h));

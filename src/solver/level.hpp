@@ -83,7 +83,9 @@ class Level {
 
   template <class Op>
   void run(const Op& operation) {
-    if (!idle()) backend.run(Operation<T>(operation));
+    if (idle()) return;
+    backend.at_level(layout.domain().n);
+    backend.run(Operation<T>(operation));
   }
   // This rank's share of the last reduction into `slot`.
   double reduced_here(Slot slot) { return idle() ? 0 : backend.reduced(slot); }

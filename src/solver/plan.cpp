@@ -5,6 +5,7 @@
 #include <string>
 
 #include "grid/copy_plan.hpp"
+#include "grid/shell.hpp"
 
 namespace fvmg {
 namespace {
@@ -171,6 +172,8 @@ Bytes memory_needed(const Settings& settings, const std::vector<LevelPlan>& leve
     const int more_fields = level.bottom ? 7 : level.fused && method.smoother == Smoother::chebyshev ? 2 : 0;
     std::size_t total =
         values * ((fields + more_fields) * value_bytes + outer_vector_count(method) * sizeof(double));
+    total += Shell({}, layout.block()).size() * value_bytes;
+    if (needs_row_end_gains(level, method.order)) total += RowEndSlots{layout.block()}.size() * value_bytes;
     // The rest are upper estimates: small tables, those of copies, a staged coarse level, and message
     // buffers.
     total += layout.boxes().count() * 64 * sizeof(Copy) * value_bytes / sizeof(double);

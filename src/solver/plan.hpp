@@ -34,6 +34,9 @@ std::vector<LevelPlan> plan_levels(const Settings& settings, int ranks, bool gpu
 int outer_vector_count(const Method& method);
 // The ghost layers that an exchange fills, for one sweep or for a fused pair.
 constexpr int exchange_depth(int order, bool fused) { return order / 2 + (fused ? 1 : 0); }
+inline bool needs_row_end_gains(const LevelPlan& level, int order) {
+  return order == 4 && level.on_gpu && level.fused && !level.decomposition.domain().periodic(0);
+}
 bool has_dirichlet_wall(const Domain& domain);
 
 // What a Multigrid allocates on `rank`.
