@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "backend/instruments.hpp"
 #include "backend/operation.hpp"
 #include "fvmg/settings.hpp"
 
@@ -38,6 +39,8 @@ class Backend {
   virtual bool is_gpu() const = 0;
   virtual Counters counters() const = 0;
   virtual std::size_t free_bytes() const = 0;
+  // Null on a CPU.
+  virtual Instruments* instruments() { return nullptr; }
 
   // Memory that operations read and write, aligned for any vector load and not yet touched.
   virtual Memory allocate(std::size_t bytes) = 0;

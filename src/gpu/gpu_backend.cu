@@ -1,4 +1,5 @@
 #include "gpu/gpu_backend.hpp"
+#include "gpu/instruments.cuh"
 #include "gpu/queue.cuh"
 #include "gpu/tiled_launch.cuh"
 
@@ -49,7 +50,7 @@ bool recurs(const Op& op) {
 
 class GpuBackend final : public Backend {
  public:
-  GpuBackend(int index, const std::string& tile) : device_(std::make_shared<Device>(index)) {
+  GpuBackend(int index, const std::string& tile) : index_(index), device_(std::make_shared<Device>(index)) {
     vendor::DeviceProperties properties{};
     char bus_id[32] = {};
     GPU(FuncAttributes) probe{};
@@ -83,6 +84,12 @@ class GpuBackend final : public Backend {
     std::size_t free = 0, total = 0;
     FVMG_CHECK(GPU(MemGetInfo)(&free, &total));
     return free;
+  }
+  // Opened on demand, as the vendor's management library is slow to start.
+  Instruments* instruments() override {
+    if (!instruments_)
+      instruments_ = open_instruments(index_, identity_.bus_id, device_->launcher, device_->queue);
+    return instruments_.get();
   }
 
   Memory allocate(std::size_t bytes) override {
@@ -150,7 +157,9 @@ class GpuBackend final : public Backend {
     copied_bytes_ += static_cast<std::int64_t>(bytes);
   }
 
+  int index_;
   std::shared_ptr<Device> device_;
+  std::unique_ptr<Instruments> instruments_;
   Identity identity_;
   std::int64_t copies_ = 0, copied_bytes_ = 0;
 };

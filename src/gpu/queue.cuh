@@ -12,7 +12,16 @@
 
 namespace fvmg::gpu {
 
-using Command = std::variant<Operation<double>, Operation<float>>;
+// Instruments::stamp(), which takes its turn among the operations.
+struct Stamp {
+  std::uint64_t* log;
+
+  void launch(Launcher& launcher) const;
+  static std::size_t index() { return std::variant_size_v<Operation<double>>; }  // as an Operation has
+  bool operator==(const Stamp&) const = default;
+};
+
+using Command = std::variant<Operation<double>, Operation<float>, Stamp>;
 
 class Queue {
  public:
@@ -23,7 +32,13 @@ class Queue {
     kernels_ = kernels;
   }
 
+  void use_graphs(bool wanted) {
+    flush();
+    use_graphs_ = wanted;
+  }
+
   void push(const Command& command) {
+    if (!use_graphs_) return push_once(command);
     waiting_.push_back(command);
     if (waiting_.size() < segment_length_) return;
     flush();
@@ -33,7 +48,7 @@ class Queue {
   // For an operation that will not come again, and is not worth a graph.
   void push_once(const Command& command) {
     flush();
-    std::visit(Dispatcher(kernels_, launcher_), command);
+    launch(command, launcher_);
   }
 
   // Starts everything that is waiting.
@@ -62,6 +77,17 @@ class Queue {
     std::int64_t launches = 0;
   };
 
+  void launch(const Command& command, Launcher& launcher) const {
+    const auto launch_one = [&]<class One>(const One& one) {
+      if constexpr (std::is_same_v<One, Stamp>) {
+        one.launch(launcher);
+      } else {
+        Dispatcher(kernels_, launcher)(one);
+      }
+    };
+    std::visit(launch_one, command);
+  }
+
   const Segment& find_or_capture() {
     std::size_t hash = 0;
     for (const Command& command : waiting_) {
@@ -81,7 +107,7 @@ class Queue {
     Launcher recorder = launcher_;
     GPU(Graph_t) graph{};
     FVMG_CHECK(GPU(StreamBeginCapture)(recorder.stream, GPU(StreamCaptureModeThreadLocal)));
-    for (const Command& command : waiting_) std::visit(Dispatcher(kernels_, recorder), command);
+    for (const Command& command : waiting_) launch(command, recorder);
     FVMG_CHECK(GPU(StreamEndCapture)(recorder.stream, &graph));
     GPU(GraphExec_t) executable{};
     FVMG_CHECK(GPU(GraphInstantiateWithFlags)(&executable, graph, 0));
@@ -92,6 +118,7 @@ class Queue {
 
   Launcher& launcher_;
   Kernels kernels_ = Kernels::tuned;
+  bool use_graphs_ = true;
   std::vector<Command> waiting_;
   std::size_t segment_length_ = shortest_segment;
   std::unordered_multimap<std::size_t, Segment> segments_;  // by a hash of the kinds of operation
