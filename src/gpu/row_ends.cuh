@@ -43,6 +43,7 @@ class RowEnds {
         }
       }
     });
+    if (!walls_.inside.spans(2, march_.pair.k)) return;
     if (!live_ ||
         (matrix.shell.regular.spans(1, march_.pair.j) && matrix.shell.regular.spans(2, march_.pair.k)))
       return;
