@@ -3,6 +3,14 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
+if(FVMG_CPU_ARCH STREQUAL "auto")
+  if(FVMG_PACKAGE OR CMAKE_CROSSCOMPILING)
+    set(FVMG_CPU_ARCH "")
+  else()
+    set(FVMG_CPU_ARCH native)
+  endif()
+endif()
+
 # Not -ffast-math: it would remove the checks for NaN, on which the verdict rests.
 set(FVMG_TUNING_FLAGS -fno-math-errno -ffp-contract=fast)
 if(FVMG_CPU_ARCH AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")

@@ -1,0 +1,3 @@
+repo:
+  namespace: fvmg
+  api: v2.0
