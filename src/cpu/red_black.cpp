@@ -1,5 +1,6 @@
-// Red and black in one pass: a wavefront in which black trails red by one plane, so that it
-// finds its coefficients still in the cache.
+// Gauss-Seidel sweeps. Red and black in one pass are a wavefront in which black trails red by one plane, so
+// that it finds its coefficients still in the cache.
+#include "cpu/sweep.hpp"
 #include "cpu/tuned.hpp"
 #include "cpu/walls.hpp"
 #include "grid/layout.hpp"
@@ -11,9 +12,8 @@ template <class T, int Order>
 class Wavefront {
  public:
   Wavefront(const RedBlack<T, Order>& op, const Patch& task)
-      : red_(op.red_sweep()),
-        black_(op.black_sweep()),
-        stencils_{{op.matrix, red_.u}, {op.matrix, black_.u}},
+      : red_(op.red_sweep(), task.place, op.out),
+        black_(op.black_sweep(), task.place, op.out, {0, 1, 1}),
         halfway_walls_(op.walls.on(op.halfway()), task.place),
         final_walls_(op.walls, task.place),
         task_(task),
@@ -31,21 +31,19 @@ class Wavefront {
   }
 
   // All red cells, and the black ones that need nothing from another thread or from a j or k wall.
-  void advance() const {
-    for_each_block<T>(reds_, [&](Box block) {
-      for (int k = block.lo.k; k < block.hi.k; ++k) {
-        const Box rows = block.with(2, k, k + 1);
-        for (int j = rows.lo.j; j < rows.hi.j; ++j) red_row(j, k);
-        // Only a row's own red reads the black ghosts that this overwrites.
-        halfway_walls_.row_ends(rows);
-        black_rows(intersection(core_, rows.shifted({0, -1, -1})));
-      }
+  void advance() {
+    for_each_plane<T>(reds_, [&](Box block, int k) {
+      const Box rows = block.with(2, k, k + 1);
+      sweep_plane<red>(red_, rows, k + 1 < block.hi.k);
+      // Only a row's own red reads the black ghosts that this overwrites.
+      halfway_walls_.row_ends(rows);
+      black_rows(intersection(core_, rows.shifted({0, -1, -1})), k + 1 < block.hi.k);
     });
     halfway_walls_.rows_beyond(reds_);
   }
 
   // The other black cells, once every task has advanced.
-  void finish() const {
+  void finish() {
     for_each_slab(task_.cells, core_, [&](Box slab) { black_rows(slab); });
     for_each_slab(task_.cells, settled_, [&](Box slab) { final_walls_.row_ends(slab); });
     final_walls_.rows_beyond(task_.cells);
@@ -59,36 +57,15 @@ class Wavefront {
     return {0, axis == 0 ? 2 * SimdLanes<T>::count : 1};
   }
 
-  // One copy of this long code serves both colours, and so stays in the processor's instruction cache.
-  [[gnu::noinline]] void sweep(Run run) const {
-    const Sweep<T, Order>& op = run.colour == red ? red_ : black_;
-    const Placement& place = task_.place;
-    // Black trails, and fetches its colour for the row that red is on.
-    const std::ptrdiff_t ahead = run.colour == black ? place.row + place.plane : 0;
-    const bool large = outgrows_cache(op.parts);
-    for_each_vector<T, Order>(stencils_[run.colour], place, run, [&](const auto& row, int lanes) FVMG_FLAT {
-      if (large) prefetch_next_plane<Order>(row, ahead, op.f, op.out);
-      SimdLanes<T>::store(op.update(row), row.site.in(op.out), lanes);
-    });
-  }
-
-  void red_row(int j, int k) const {
-    const int odd = (j + k) & 1;
-    Run run{task_.cells.lo.i / 2, task_.cells.hi.i / 2, j, k, red};
-    if (odd == 0 && reds_.hi.i > task_.cells.hi.i) ++run.end;
-    if (odd == 1 && reds_.lo.i < task_.cells.lo.i) sweep({run.begin - 1, run.begin, j, k, red});
-    sweep(run);
-  }
-
-  void black_rows(Box cells) const {
+  void black_rows(Box cells, bool more = false) {
     if (cells.empty()) return;
-    for_each_row(cells, [&](int j, int k) { sweep({cells.lo.i / 2, cells.hi.i / 2, j, k, black}); });
+    for (int k = cells.lo.k; k < cells.hi.k; ++k)
+      sweep_plane<black>(black_, cells.with(2, k, k + 1), more || k + 2 < cells.hi.k);
     // Rows near a j or k wall keep their halfway ghosts until those walls have been filled from them.
     final_walls_.row_ends(intersection(cells, settled_));
   }
 
-  Sweep<T, Order> red_, black_;
-  Stencils<T> stencils_[2];  // of each colour's sweep
+  Pass<Sweep, T, Order> red_, black_;
   WallFiller<T> halfway_walls_, final_walls_;
   Patch task_;
   Box reds_;     // the task, and the rim where it meets another box
@@ -99,30 +76,44 @@ class Wavefront {
 }  // namespace
 
 template <class T, int Order>
-void run_tuned(const RedBlack<T, Order>& op, int threads) {
-  const Tasks tasks(op.parts, threads), earlier(op.earlier, threads);
-  const auto finish = [&](const Patch& task) { Wavefront<T, Order>(op, task).finish(); };
-#pragma omp parallel num_threads(threads)
-  {
-    // A whole box waits for nobody, so it is finished while it is in the cache.
-    tasks.share([&](const Patch& task) {
-      Wavefront<T, Order>(op, task).advance();
-      if (task.cells == task.box) finish(task);
-    });
-    if (op.last) {
-#pragma omp barrier
-      for (const Tasks* some : {&tasks, &earlier}) {
-        some->share([&](const Patch& task) {
-          if (task.cells != task.box) finish(task);
-        });
-      }
-    }
-  }
+void run_tuned(const Sweep<T, Order>& op, int threads) {
+  const auto sweep = op.colour == red ? sweep_plane<red, T, Order> : sweep_plane<black, T, Order>;
+  for_each_task(op.parts, threads, [&](const Patch& task) {
+    Pass pass(op, task.place, op.out);
+    for_each_plane<T>(task.cells,
+                      [&](Box block, int k) { sweep(pass, block.with(2, k, k + 1), k + 1 < block.hi.k); });
+  });
+  // The result shares its other colour with u, whose ghosts must last until now.
+  if (op.last) run_tuned(op.walls, threads);
 }
 
-template void run_tuned(const RedBlack<double, 4>&, int);
-template void run_tuned(const RedBlack<double, 2>&, int);
-template void run_tuned(const RedBlack<float, 4>&, int);
-template void run_tuned(const RedBlack<float, 2>&, int);
+template <class T, int Order>
+void run_tuned(const RedBlack<T, Order>& op, int threads) {
+  const Tasks tasks(op.parts, threads), earlier(op.earlier, threads);
+  const auto advance = [&](int share) {
+    tasks.take(share, [&](const Patch& task) {
+      Wavefront<T, Order> wavefront(op, task);
+      wavefront.advance();
+      // A whole box waits for nobody, so it is finished while it is in the cache.
+      if (task.cells == task.box) wavefront.finish();
+    });
+  };
+  const auto finish = [&](int share) {
+    for (const Tasks* some : {&tasks, &earlier}) {
+      some->take(share, [&](const Patch& task) {
+        if (task.cells != task.box) Wavefront<T, Order>(op, task).finish();
+      });
+    }
+  };
+  op.last ? in_parallel(threads, advance, finish) : in_parallel(threads, advance);
+}
+
+#define FVMG_INSTANTIATE(T, Order)                      \
+  template void run_tuned(const Sweep<T, Order>&, int); \
+  template void run_tuned(const RedBlack<T, Order>&, int)
+FVMG_INSTANTIATE(double, 4);
+FVMG_INSTANTIATE(double, 2);
+FVMG_INSTANTIATE(float, 4);
+FVMG_INSTANTIATE(float, 2);
 
 }  // namespace fvmg::cpu

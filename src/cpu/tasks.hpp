@@ -4,27 +4,48 @@
 #include <algorithm>
 #include <cstdint>
 #include <numeric>
+#include <utility>
+#include <vector>
 
+#include "backend/operations/reduction.hpp"
+#include "cpu/simd.hpp"
 #include "grid/parts.hpp"
 
 namespace fvmg::cpu {
+
+// Calls phase(share) for each of `threads` shares, with a barrier between one phase and the next. A share
+// always falls to the same thread, whose caches may still hold its data.
+template <class... Phase>
+void in_parallel(int threads, Phase... phases) {
+  if (threads == 1) return (phases(0), ...);  // even a team of one costs as much as a small level
+#pragma omp parallel num_threads(threads)
+  {
+    bool first = true;
+    const auto run = [&](auto& phase) {
+      if (!std::exchange(first, false)) {
+#pragma omp barrier
+      }
+#pragma omp for schedule(static, 1) nowait
+      for (int share = 0; share < threads; ++share) phase(share);
+    };
+    (run(phases), ...);
+  }
+}
 
 // Patches cut into slabs, at least four cells thick so that a slab at a wall holds all that its formula
 // reads.
 class Tasks {
  public:
-  Tasks(const Parts<Patch>& patches, int threads) : patches_(patches) {
+  Tasks(const Parts<Patch>& patches, int threads) : patches_(patches), threads_(threads) {
     if (patches.count == 0) return;
     const bool alike = 4 * patches[patches.count - 1].cells.size() >= 3 * patches.first.cells.size();
     slabs_ = patches.count >= 8 * threads ? 1 : alike ? threads / std::gcd(threads, patches.count) : threads;
   }
 
-  // Call it from every thread of a parallel region. A task always falls to the same thread, whose caches
-  // may still hold it, and no thread waits for another at the end.
+  // Calls work(task) for the tasks of one share.
   template <class Work>
-  void share(Work work) const {
-#pragma omp for schedule(static, 1) nowait
-    for (int task = 0; task < patches_.count * slabs_; ++task) {
+  void take(int share, Work work) const {
+    for (int task = share; task < patches_.count * slabs_; task += threads_) {
       Patch patch = patches_[task / slabs_];
       patch.cells = slab(patch.cells, task % slabs_);
       if (!patch.cells.empty()) work(patch);
@@ -39,24 +60,50 @@ class Tasks {
     return cells.with(axis, cut(index), cut(index + 1));
   }
 
+  // Cells along a cut are read by two threads, and some are visited twice. So the cuts are as small as they
+  // can be, with a leaning towards whole planes.
   Box slab(Box cells, int index) const {
-    const auto room = [&](int axis, int thinnest) { return std::max(1, cells.extent()[axis] / thinnest); };
-    int along_k = std::min(slabs_, room(2, 8));
-    while (slabs_ % along_k != 0) --along_k;
-    const int along_j = std::min(slabs_ / along_k, room(1, 4));
-    if (index >= along_k * along_j) return {};
-    return piece(piece(cells, 2, index / along_j, along_k), 1, index % along_j, along_j);
+    const Index3 n = cells.extent();
+    Index3 best = uniform(1);
+    const auto worth = [&](Index3 cuts) {
+      return std::pair(cuts.product(), -(1.0 * cuts.k * n.j + 1.5 * cuts.j * n.k));
+    };
+    for (int along_k = 1; along_k <= std::min(slabs_, n.k / thinnest); ++along_k) {
+      const Index3 cuts{1, std::clamp(n.j / thinnest, 1, slabs_ / along_k), along_k};
+      if (worth(cuts) > worth(best)) best = cuts;
+    }
+    if (index >= best.product()) return {};
+    return piece(piece(cells, 2, index / best.j, best.k), 1, index % best.j, best.j);
   }
 
+  static constexpr int thinnest = 4;
+
   const Parts<Patch>& patches_;
-  int slabs_ = 1;
+  int threads_, slabs_ = 1;
 };
 
-// Calls work(block) for blocks of whole rows, in an order that is increasing in j and in k. A sweep through
-// a block keeps about twenty planes of it alive, and these should stay in a core's own cache.
+template <class Work>
+void for_each_task(const Parts<Patch>& patches, int threads, Work work) {
+  const Tasks tasks(patches, threads);
+  in_parallel(threads, [&](int share) { tasks.take(share, work); });
+}
+
+// The largest of what work(task) returns.
+template <class Work>
+double largest_of_tasks(const Parts<Patch>& patches, int threads, Work work) {
+  const Tasks tasks(patches, threads);
+  std::vector<Largest> shares(threads);
+  in_parallel(threads, [&](int share) {
+    tasks.take(share, [&](const Patch& task) { shares[share].merge(work(task)); });
+  });
+  return std::ranges::max(shares, {}, &Largest::bits).value();
+}
+
+// Calls work(block, k) for each plane of blocks of whole rows, in an order that is increasing in j and in k.
+// A sweep through a block keeps about twenty planes of it alive, and these should stay in a core's own cache.
 template <class T, class Work>
-void for_each_block(Box cells, Work work) {
-  constexpr int cached_bytes = 640 << 10, planes = 32;
+void for_each_plane(Box cells, Work work) {
+  constexpr int cached_bytes = 640 << 10, planes = 64;
   constexpr int live_planes = 20, halo_rows = 3;
   const int fit =
       std::max(8, cached_bytes / (live_planes * cells.extent().i * static_cast<int>(sizeof(T))) - halo_rows);
@@ -64,8 +111,26 @@ void for_each_block(Box cells, Work work) {
   const int rows = (cells.extent().j + 2 * strips - 1) / (2 * strips) * 2;
   for (int k = cells.lo.k; k < cells.hi.k; k += planes) {
     for (int j = cells.lo.j; j < cells.hi.j; j += rows) {
-      work(cells.with(1, j, std::min(j + rows, cells.hi.j)).with(2, k, std::min(k + planes, cells.hi.k)));
+      const Box block = intersection(cells, cells.with(1, j, j + rows).with(2, k, k + planes));
+      for (int plane = block.lo.k; plane < block.hi.k; ++plane) work(block, plane);
     }
+  }
+}
+
+// In pairs. The last strip of a row takes in a short remainder.
+template <class T>
+constexpr int usual_strip = 8 * cache_line / sizeof(T);
+template <class T>
+constexpr int widest_strip = 3 * usual_strip<T> / 2;
+
+// Cuts long rows into strips, so that the fifty rows that a stencil reads are still in the first-level cache
+// for the next row. A rim before the first pair is a strip of its own, which keeps the others aligned.
+template <class T, class Work>
+FVMG_INLINE void for_each_strip(Box cells, Work work) {
+  for (int begin = cells.lo.i, end = 0; begin < cells.hi.i; begin = end) {
+    end = cells.hi.i - begin < 2 * widest_strip<T> ? cells.hi.i : begin + 2 * usual_strip<T>;
+    if ((begin & 1) != 0) end = begin + 1;
+    work(cells.with(0, begin, end));
   }
 }
 

@@ -1,4 +1,7 @@
-// Interpolation, ghost copies and wall ghosts, row by row.
+// Restriction, interpolation, ghost copies and wall ghosts, row by row.
+#include <vector>
+
+#include "cpu/coarse_rows.hpp"
 #include "cpu/tuned.hpp"
 #include "cpu/walls.hpp"
 
@@ -90,12 +93,41 @@ void copy_rows(const CopyCells<T>& op, const Copy& copy, Box cells) {
 
 }  // namespace
 
+template <class T>
+double run_tuned(const Restrict<T>& op, int threads) {
+  return largest_of_tasks(op.parts, threads, [&](const Patch& task) {
+    const Box cells = task.cells.coarsened();
+    const int count = cells.extent().i;
+    std::vector<T> row(count);
+    T* const sums = row.data();
+    Largest norm;
+    for_each_row(cells, [&](int j, int k) {
+      const Site first = first_child(task, {cells.lo.i, j, k});
+      const T* children[8];
+      for (int child = 0; child < 8; ++child) children[child] = first.moved(to_child(child)).in(op.fine);
+      std::int64_t most = 0;
+#pragma omp simd reduction(max : most)
+      for (int i = 0; i < count; ++i) {
+        T sum = 0;
+        FVMG_UNROLL
+        for (int child = 0; child < 8; ++child) {
+          sum += children[child][i];
+          const std::int64_t size = Largest::of(children[child][i]).bits;
+          most = size > most ? size : most;
+        }
+        sums[i] = sum;
+      }
+      norm.merge({most});
+      store_means(sums, count, task.coarse, op.coarse, {cells.lo.i, j, k});
+    });
+    return norm;
+  });
+}
+
 template <class T, int Degree>
 void run_tuned(const Interpolate<T, Degree>& op, int threads) {
   using Tile = TileInterpolator<T, Degree>;
-  const Tasks tasks(op.parts, threads);
-#pragma omp parallel num_threads(threads)
-  tasks.share([&](const Patch& task) {
+  for_each_task(op.parts, threads, [&](const Patch& task) {
     Tile interpolate(op, task);
     const WallFiller<T> walls(op.walls, task.place);
     const Box cells = task.cells.coarsened();
@@ -115,23 +147,24 @@ void run_tuned(const Interpolate<T, Degree>& op, int threads) {
 template <class T>
 void run_tuned(const FillWalls<T>& op, int threads) {
   if (op.parts.count == 0) return;
-  const Tasks tasks(op.boxes, threads);
-#pragma omp parallel num_threads(threads)
-  tasks.share([&](const Patch& task) { WallFiller<T>(op, task.place).all(task.cells); });
+  for_each_task(op.boxes, threads, [&](const Patch& task) { WallFiller<T>(op, task.place).all(task.cells); });
 }
 
 template <class T>
 void run_tuned(const CopyCells<T>& op, int threads) {
   const int pieces = op.parts.count >= 8 * threads ? 1 : threads;
-#pragma omp parallel for schedule(static, 1) num_threads(threads)
-  for (int task = 0; task < op.parts.count * pieces; ++task) {
-    const Copy copy = op.parts[task / pieces];
-    const int axis = copy.cells.extent().k >= copy.cells.extent().j ? 2 : 1;
-    const auto cut = [&](int at) { return copy.cells.lo[axis] + copy.cells.extent()[axis] * at / pieces; };
-    copy_rows(op, copy, copy.cells.with(axis, cut(task % pieces), cut(task % pieces + 1)));
-  }
+  in_parallel(threads, [&](int share) {
+    for (int task = share; task < op.parts.count * pieces; task += threads) {
+      const Copy copy = op.parts[task / pieces];
+      const int axis = copy.cells.extent().k >= copy.cells.extent().j ? 2 : 1;
+      const auto cut = [&](int at) { return copy.cells.lo[axis] + copy.cells.extent()[axis] * at / pieces; };
+      copy_rows(op, copy, copy.cells.with(axis, cut(task % pieces), cut(task % pieces + 1)));
+    }
+  });
 }
 
+template double run_tuned(const Restrict<double>&, int);
+template double run_tuned(const Restrict<float>&, int);
 template void run_tuned(const Interpolate<double, 4>&, int);
 template void run_tuned(const Interpolate<double, 2>&, int);
 template void run_tuned(const Interpolate<float, 2>&, int);

@@ -2,6 +2,10 @@
 // of each row, and then whole rows beyond the j and k walls, which completes edges and corners too.
 #pragma once
 
+#include <algorithm>
+#include <cstddef>
+#include <utility>
+
 #include "backend/operations/ghosts.hpp"
 #include "cpu/simd.hpp"
 #include "cpu/tasks.hpp"
@@ -20,21 +24,18 @@ class WallFiller {
 
   // Where `cells` reaches a wall along i.
   void row_ends(Box cells) const {
+    if (cells.empty()) return;
     if (touches(cells, 0, 0)) row_ends_at<0>(cells);
     if (touches(cells, 0, 1)) row_ends_at<1>(cells);
   }
 
   void rows_beyond(Box cells) const {
-    for (int axis = 1; axis < 3; ++axis) {
-      cells = with_ghosts(cells, axis - 1);
-      for (int side = 0; side < 2; ++side) {
-        if (!touches(cells, axis, side)) continue;
-        const int ghost = side == 0 ? -1 : walls_.n[axis];
-        for_each_row(cells.with(axis, ghost, ghost + 1), [&](int j, int k) {
-          row_beyond(cells, {0, j, k}, axis, side);
-        });
-      }
-    }
+    cells = with_ghosts(cells, 0);
+    if (touches(cells, 1, 0)) rows_beyond_at<1, 0>(cells);
+    if (touches(cells, 1, 1)) rows_beyond_at<1, 1>(cells);
+    cells = with_ghosts(cells, 1);
+    if (touches(cells, 2, 0)) rows_beyond_at<2, 0>(cells);
+    if (touches(cells, 2, 1)) rows_beyond_at<2, 1>(cells);
   }
 
  private:
@@ -46,41 +47,66 @@ class WallFiller {
                       cells.hi[axis] + (touches(cells, axis, 1) ? walls_.depth : 0));
   }
 
+  // The cells that a wall's formula taps in line with `cell`, and the ghosts that it gives.
+  struct Column {
+    const T* taps[wall_taps];
+    T* ghosts[2];
+  };
+  template <int Axis, int Side>
+  FVMG_INLINE Column column(Index3 cell) const {
+    const auto at = [&](int inwards) FVMG_FLAT {
+      return &place_.at(walls_.u, cell.with(Axis, Side == 0 ? inwards : walls_.n[Axis] - 1 - inwards));
+    };
+    const auto tap = [&](int index) FVMG_FLAT { return at(std::min(index, walls_.n[Axis] - 1)); };
+    return {{tap(0), tap(1), tap(2), tap(3)}, {at(-1), at(-2)}};
+  }
+
   template <int Side>
   void row_ends_at(Box rows) const {
-    constexpr int inward = 1 - 2 * Side;
     const WallFormula<T> formula = walls_.formulas[Side];
-    const Field<T> u = walls_.u;
-    const int width = walls_.n.i, depth = walls_.depth;
+    const bool deep = walls_.depth == 2;
+    const std::ptrdiff_t row = place_.row, end = rows.extent().j * row;
     for (int k = rows.lo.k; k < rows.hi.k; ++k) {
-      Site edge = Site::at(place_, {Side == 0 ? 0 : width - 1, rows.lo.j, k});
-      for (int j = rows.lo.j; j < rows.hi.j; ++j, edge = edge.moved(along(1))) {
-        T cells[wall_taps];
-        FVMG_UNROLL
-        for (int tap = 0; tap < wall_taps; ++tap)
-          cells[tap] = tap < width ? *edge.moved(along(0, inward * tap)).in(u) : 0;
+      if (walls_.n.i < wall_taps || walls_.n.i % 2 != 0) [[unlikely]] {
+        for (int j = rows.lo.j; j < rows.hi.j; ++j) {
+          const Column cells = column<0, Side>({0, j, k});
+          const auto cell = [&](int tap) FVMG_FLAT { return *cells.taps[tap]; };
+          for (int layer = 0; layer < walls_.depth; ++layer)
+            *cells.ghosts[layer] = formula.ghost(layer, cell);
+        }
+        continue;
+      }
+      constexpr int inward = 1 - 2 * Side;
+      const Site edge = Site::at(place_, {Side == 0 ? 0 : walls_.n.i - 1, rows.lo.j, k});
+      T *outer = edge.in(walls_.u),
+        *inner = walls_.u.of(edge.colour ^ 1) + edge.offset;  // of the pair at the wall
+      for (std::ptrdiff_t at = 0; at < end; at += row, std::swap(outer, inner)) {
+        const T cells[wall_taps] = {outer[at], inner[at], outer[at + inward], inner[at + inward]};
         const auto cell = [&](int tap) FVMG_FLAT { return cells[tap]; };
-        *edge.moved(along(0, -inward)).in(u) = formula.ghost(0, cell);
-        if (depth == 2) *edge.moved(along(0, -2 * inward)).in(u) = formula.ghost(1, cell);
+        inner[at - inward] = formula.ghost(0, cell);
+        if (deep) outer[at - inward] = formula.ghost(1, cell);
       }
     }
   }
 
-  void row_beyond(Box cells, Index3 row, int axis, int side) const {
+  template <int Axis, int Side>
+  void rows_beyond_at(Box cells) const {
     using Lanes = SimdLanes<T>;
-    const WallFormula<T> formula = walls_.formulas[2 * axis + side];
-    for (int odd = 0; odd < 2; ++odd) {
-      const int begin = (cells.lo.i + 1 - odd) >> 1, end = (cells.hi.i + 1 - odd) >> 1;
-      const Index3 first = row.with(0, odd);
-      const T* taps[wall_taps];
-      for (int tap = 0; tap < wall_taps; ++tap)
-        taps[tap] = &place_.at(walls_.u, walls_.tapped(first, axis, side, tap));
-      for (int layer = 0; layer < walls_.depth; ++layer) {
-        T* const ghosts = &place_.at(walls_.u, first + along(axis, side == 0 ? -layer : layer));
-        for (int pair = begin; pair < end; pair += Lanes::count) {
-          const auto value =
-              formula.ghost(layer, [&](int tap) FVMG_FLAT { return Lanes::load(taps[tap] + pair); });
-          Lanes::store(value, ghosts + pair, end - pair);
+    constexpr int across = 3 - Axis;
+    const WallFormula<T> formula = walls_.formulas[2 * Axis + Side];
+    const bool deep = walls_.depth == 2;
+    const std::ptrdiff_t step = std::ptrdiff_t{2} * (across == 1 ? place_.row : place_.plane);
+    // Every other cell of every other row has the same colour, so four columns serve for all.
+    for (int kind = 0; kind < 4; ++kind) {
+      const Index3 first = cells.lo + along(0, kind % 2) + along(across, kind / 2);
+      const int count = (cells.hi.i - first.i + 1) / 2, rows = (cells.hi[across] - first[across] + 1) / 2;
+      const Column column = this->column<Axis, Side>(first);
+      for (std::ptrdiff_t row = 0; row < rows * step; row += step) {
+        for (int pair = 0; pair < count; pair += Lanes::count) {
+          const auto load = [&](int tap) FVMG_FLAT { return Lanes::load(column.taps[tap] + row + pair); };
+          const auto first_layer = formula.ghost(0, load), second_layer = formula.ghost(1, load);
+          Lanes::store(first_layer, column.ghosts[0] + row + pair, count - pair);
+          if (deep) Lanes::store(second_layer, column.ghosts[1] + row + pair, count - pair);
         }
       }
     }

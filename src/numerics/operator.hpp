@@ -8,9 +8,6 @@
 
 namespace fvmg {
 
-// How many axes, counting from i, may have a wall within reach of a cell. Most cells have none.
-constexpr int no_walls = 0, row_ends = 1, any_walls = 3;
-
 template <class T>
 struct Operator {
   Field<T> beta_i, beta_j, beta_k;
@@ -42,8 +39,7 @@ struct Operator {
 };
 
 // The row of A at a site, and its product with u. `Reader` gives the stencil's values around the site.
-// A SIMD traversal says which walls are near; a single cell finds out for itself.
-template <class T, int Order, class Reader, int WalledAxes = any_walls>
+template <class T, int Order, class Reader>
 struct RowOf {
   using Lanes = typename Reader::Lanes;
   using Value = typename Lanes::Value;
@@ -61,8 +57,17 @@ struct RowOf {
     return [this](int axis, Index3 step) FVMG_FLAT { return reader.beta(matrix, site, axis, step); };
   }
 
+  // A traversal that shares each face's flux between its two cells has this ready.
+  FVMG_INLINE Value inflow() const {
+    if constexpr (Reader::has_inflow) {
+      return reader.inflow;
+    } else {
+      return net_flux<Order, T>(u(), beta());
+    }
+  }
+
   FVMG_INLINE Value product() const {
-    const Value flux = net_flux<Order, T>(u(), beta());
+    const Value flux = inflow();
     return matrix.apply(u()(here), flux, mass());
   }
   FVMG_INLINE Value residual(Field<T> f) const {
@@ -72,7 +77,7 @@ struct RowOf {
   // (f - A u) / D, or over `divisor` if that is a field.
   FVMG_INLINE Value correction(Field<T> f, Field<T> divisor = {}) const {
     // The stencil comes before any branch, so that all of its loads are under way together.
-    const Value rhs = read(f), flux = net_flux<Order, T>(u(), beta());
+    const Value rhs = read(f), flux = inflow();
     const Value weight = own_weight(), mass_here = mass();
     return (rhs - matrix.apply(u()(here), flux, mass_here)) /
            (divisor ? read(divisor) : matrix.diagonal(weight, mass_here));
@@ -80,20 +85,7 @@ struct RowOf {
   FVMG_INLINE Value diagonal() const { return matrix.diagonal(own_weight(), mass()); }
 
   FVMG_INLINE Value own_weight() const {
-    const Value weight = centre_weight<Order, T>(beta());
-    if constexpr (Lanes::count == 1) {
-      return weight + matrix.wall_weight(site.cell);
-    } else if constexpr (WalledAxes == any_walls) {
-      return weight + Lanes::load(matrix.wall_weights + matrix.shell.offset(site.cell));
-    } else if constexpr (WalledAxes == row_ends) {
-      // Of this colour, only the row's first cell and its last can be in the shell.
-      const int last = (matrix.shell.regular.hi.i - site.cell.i + 1) >> 1;
-      const Value low = weight + Lanes::only(0, matrix.wall_weight(site.cell));
-      if (last <= 0 || last >= Lanes::count) return low;
-      return low + Lanes::only(last, matrix.wall_weight(site.cell + along(0, 2 * last)));
-    } else {
-      return weight;
-    }
+    return centre_weight<Order, T>(beta()) + reader.wall_weight(matrix, site);
   }
 };
 
@@ -101,12 +93,16 @@ struct RowOf {
 template <class T>
 struct FieldReader {
   using Lanes = OneLane<T>;
+  static constexpr bool has_inflow = false;
 
   Field<T> field;  // u
 
   FVMG_INLINE T u(const Site& site, Index3 step) const { return *site.moved(step).in(field); }
   FVMG_INLINE T beta(const Operator<T>& matrix, const Site& site, int axis, Index3 step) const {
     return *site.moved(step).in(matrix.beta(axis));
+  }
+  FVMG_INLINE T wall_weight(const Operator<T>& matrix, const Site& site) const {
+    return matrix.wall_weight(site.cell);
   }
 };
 

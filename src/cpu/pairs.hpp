@@ -1,0 +1,124 @@
+// Stencils on both colours at once. At order 4 each face's flux is then worked out once, for its two cells.
+#pragma once
+
+#include <array>
+#include <type_traits>
+#include <vector>
+
+#include "backend/operations/smoothers.hpp"
+#include "cpu/runs.hpp"
+
+namespace fvmg::cpu {
+
+template <class T>
+struct BalancedReader : SimdReader<T> {
+  static constexpr bool has_inflow = true;
+
+  typename SimdReader<T>::Value inflow;
+};
+
+// Goes through a block plane by plane, remembering the fluxes through the far faces of the last row and of
+// the last plane.
+template <template <class, int> class Op, class T, int Order>
+class PairTraversal {
+ public:
+  PairTraversal(const Op<T, Order>& op, const Placement& place, Field<T> out = {}) : pass_(op, place, out) {}
+
+  // For each row of each strip in plane k, start(pair) is given its first pair and returns some `work`. Then
+  // work(op, even, odd, evens, odds) is called for each vector of pairs, with the rows of the matrix for the
+  // even and the odd cells, and the counts of those that are left in the row.
+  template <class Start>
+  void operator()(Box block, int k, Start start) {
+    const auto vectors = [](Box cells) {
+      return (pairs_of(cells).extent().i + Lanes::count - 1) / Lanes::count;
+    };
+    if (shares && k == block.lo.k) under_.resize(std::size_t{1} * block.extent().j * vectors(block));
+    Fluxes* under = under_.data();
+    pass_.ahead.aim(pass_.place, block.with(2, k, k + 1), k + 1 < block.hi.k);
+    for_each_strip<T>(block.with(2, k, k + 1), [&](Box strip) {
+      Runs<T> evens(pass_.op.matrix, strip, 0), odds(pass_.op.matrix, strip, 1);
+      Fluxes behind[widest_strip<T> / Lanes::count];
+      for (int j = strip.lo.j; j < strip.hi.j; ++j, under += shares ? vectors(strip) : 0) {
+        const Index3 first = strip.lo.with(1, j);
+        const std::ptrdiff_t begin = pass_.place.offset(first);
+        Row row{begin, begin + evens.count, begin + odds.count, behind, under};
+        if constexpr (needs_diagonal) row.walls = {evens.wall_weights(j), odds.wall_weights(j)};
+        const auto go = [&]<int Colour>() FVMG_FLAT {
+          if (shares && j == strip.lo.j) near_faces<Colour, 1>(row, behind);
+          if (shares && k == block.lo.k) near_faces<Colour, 2>(row, under);
+          along_row<Colour>(row, start(first.with(0, first.i / 2)));
+        };
+        colour_of(first) == red ? go.template operator()<red>() : go.template operator()<black>();
+      }
+    });
+  }
+
+ private:
+  using Lanes = SimdLanes<T>;
+  using Value = typename Lanes::Value;
+  static constexpr bool shares = Order == 4;  // at order 2 a flux costs less than remembering it
+  static constexpr bool needs_diagonal = std::is_base_of_v<Smoothing<T>, Op<T, Order>>;
+
+  struct Fluxes {
+    Value of[2];  // the even cells and the odd ones
+  };
+  struct Row {
+    std::ptrdiff_t begin, even_end, odd_end;
+    Fluxes *behind, *under;
+    std::array<const T*, 2> walls{};
+  };
+
+  // `Colour` is that of the even cells.
+  template <int Colour, class Work>
+  [[gnu::noinline]] void along_row(const Row& row, Work work) {
+    const std::ptrdiff_t lead =
+        pass_.ahead.template before_run<red, black>(row.even_end - row.begin) - row.begin;
+    Fluxes *behind = row.behind, *under = row.under;
+    for (std::ptrdiff_t offset = row.begin; offset < row.even_end; offset += Lanes::count) {
+      const auto& pass = pass_.afresh();
+      const auto cells = [&](int odd) FVMG_FLAT {
+        pass.ahead.with_vector(Colour ^ odd, offset + lead);
+        return pass.row(Colour ^ odd, odd, offset,
+                        needs_diagonal ? row.walls[odd] + (offset - row.begin) : nullptr);
+      };
+      const auto even = cells(0), odd = cells(1);
+      if constexpr (shares) {
+        const Fluxes far_j = faces(even, odd, 1, 1), far_k = faces(even, odd, 2, 1);
+        const auto balanced = [&](const SimdRow<T, Order>& cell) FVMG_FLAT {
+          const Value inflow = balance<Order, T>([&](int axis, int side) FVMG_FLAT {
+            if (axis == 0) return flux(cell, axis, side);
+            return (side > 0 ? axis == 1 ? far_j : far_k : axis == 1 ? *behind : *under).of[cell.site.odd];
+          });
+          return RowOf<T, Order, BalancedReader<T>>{cell.matrix, cell.site, {cell.reader, inflow}};
+        };
+        work(pass.op, balanced(even), balanced(odd), row.even_end - offset, row.odd_end - offset);
+        *behind++ = far_j;
+        *under++ = far_k;
+      } else {
+        work(pass.op, even, odd, row.even_end - offset, row.odd_end - offset);
+      }
+    }
+  }
+
+  // Where a block starts there is nothing to remember yet.
+  template <int Colour, int Axis>
+  [[gnu::noinline]] void near_faces(const Row& row, Fluxes* fluxes) const {
+    for (std::ptrdiff_t offset = row.begin; offset < row.even_end; offset += Lanes::count) {
+      const auto& pass = pass_.afresh();
+      *fluxes++ = faces(pass.row(Colour, 0, offset), pass.row(Colour ^ 1, 1, offset), Axis, -1);
+    }
+  }
+
+  FVMG_INLINE static Value flux(const SimdRow<T, Order>& cell, int axis, int side) {
+    return face_flux<Order, T>(cell.u(), cell.beta(), axis, side);
+  }
+  FVMG_INLINE static Fluxes faces(const SimdRow<T, Order>& even, const SimdRow<T, Order>& odd, int axis,
+                                  int side) {
+    return {{flux(even, axis, side), flux(odd, axis, side)}};
+  }
+
+  Pass<Op, T, Order> pass_;
+  std::vector<Fluxes> under_;
+};
+
+}  // namespace fvmg::cpu
