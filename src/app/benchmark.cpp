@@ -7,6 +7,7 @@
 #include <ctime>
 
 #include "app/interrupt.hpp"
+#include "app/power_meter.hpp"
 #include "app/sizes.hpp"
 #include "app/stopwatch.hpp"
 #include "app/values.hpp"
@@ -17,6 +18,7 @@ namespace {
 constexpr std::size_t official_sizes = 3;
 // A sweep scores only the finest level of each problem, and solves the next two for the verdict.
 constexpr RunLength one_solve{.warmup = 0, .solves = 1, .seconds = 0};
+constexpr double least_metered_seconds = 1;          // a card's counter of energy moves ten times a second
 constexpr std::size_t max_median_samples = 1 << 20;  // a tiny grid is solved 10^5 times a second
 
 // A running account of this rank's costs, from which a span of solves takes the difference.
@@ -127,7 +129,9 @@ std::optional<SizeRun> time_selected_level(Multigrid& solver, const Machine& mac
 
   if (!solve_until("warm-up", length.warmup, 0)) return std::nullopt;
   if (!stalled()) solves.forget_warmup();
+  const PowerMeter meter(machine);
   if (!solve_until("timed", length.solves, length.seconds)) return std::nullopt;
+  if (timing.total >= least_metered_seconds) run.gpu_watts = meter.watts();
   solves.finish();
   return run;
 }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "app/options.hpp"
+#include "app/profile.hpp"
 #include "app/progress.hpp"
 #include "solver/multigrid.hpp"
 
@@ -38,7 +39,15 @@ struct SizeRun {
   Cost cost;
   std::optional<double> exact_error;       // for Problem::exact
   std::optional<double> richardson_error;  // against the next larger size
+  std::optional<double> gpu_watts;         // of all the GPUs, over the timed solves
+  std::optional<Profile> profile;
 
+  std::optional<double> joules() const {
+    return gpu_watts ? std::optional(*gpu_watts * timing.mean()) : std::nullopt;
+  }
+  std::optional<double> dof_per_joule() const {
+    return gpu_watts ? std::optional(dof_per_second() / *gpu_watts) : std::nullopt;
+  }
   double dof_per_second() const { return static_cast<double>(n.product()) / timing.mean(); }
 };
 

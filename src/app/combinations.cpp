@@ -61,6 +61,8 @@ void resolve_combinations(Options& options) {
     refuse(options, "tile", "has no effect with --kernels plain, which uses no tiles");
   }
   if (options.dry_run) refuse(options, "json", "has no effect with --dry-run, which has no results");
+  if (options.dry_run && options.profile)
+    refuse(options, "profile", "has no effect with --dry-run, which solves nothing");
   if (options.dry_run) refuse(options, "sizes", "cannot go with --dry-run, which plans one size; use --n");
   if (!options.dry_run)
     refuse(options, "ranks", "is for --dry-run; start a real run with `mpirun -n P fvmg`");

@@ -80,6 +80,10 @@ class Reader {
     });
   }
 
+  void on_or_off(const std::string& flag, bool& target, const std::string& help) {
+    app_.add_flag(flag, target, help)->each([this, flag](const std::string&) { note_origin(flag); });
+  }
+
   CLI::App app_{
       "Finite-volume geometric multigrid: the HPGMG-FV benchmark. Of choices, the first is the default.",
       "fvmg"};
@@ -141,12 +145,12 @@ void Reader::define_run() {
   number("--warmup", length.warmup, 0, max_count, "Untimed solves at each size (1; officially 10)");
   number("--solves", length.solves, 1, max_count, "The least solves to time at each size (1; officially 10)");
   number("--seconds", length.seconds, 0.0, max_seconds, "The least time at each size (1; officially 60)");
+  on_or_off("--profile", options_.profile, "Add a table of time and bytes by level and operation");
   word("--input", "FILE", options_.input, "Read options from TOML; flags override it")->configurable(false);
   word("--json", "FILE", options_.json, "Write the result file");
   word("--output", "FILE.vti", options_.output,
        "Write the solution, right-hand side and residual for ParaView");
-  app_.add_flag("--dry-run", options_.dry_run, "Print the plan, allocating nothing")
-      ->each([this](const std::string&) { note_origin("--dry-run"); });
+  on_or_off("--dry-run", options_.dry_run, "Print the plan, allocating nothing");
   number("--ranks", options_.ranks, 1, max_ranks, "The ranks that a dry run plans for");
 }
 
@@ -198,7 +202,9 @@ void Reader::read_file(const Options& command_line) {
     try {
       read_entry(entry_of(line), command_line);
     } catch (const CLI::Error& error) {
-      throw InputError(fmt::format("{}: {}", place_, error.what()));
+      const bool unseen = line.find("\u00A0") != std::string::npos;  // as text pasted from a web page has
+      throw InputError(
+          fmt::format("{}: {}{}", place_, error.what(), unseen ? "; the line has a no-break space" : ""));
     }
   }
   if (place_.empty()) throw InputError(command_line.input + ": the file sets no option");

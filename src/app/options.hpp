@@ -33,7 +33,7 @@ struct Options {
   std::optional<SizeRange> sizes;
   std::optional<int> log2_box, boxes_per_rank;  // the two numbers of hpgmg-fv
   std::string input, json, output;              // paths; empty for none
-  bool dry_run = false;
+  bool profile = false, dry_run = false;
   std::optional<int> ranks;  // that a dry run plans for
   std::string help;          // the text that --help or --version asks for, in place of a run
 

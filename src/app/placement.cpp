@@ -23,9 +23,11 @@ std::string host_name() {
 // One field a line, with spaces between the numbers of a list.
 std::string pack(const Machine& machine) {
   const Identity gpu = machine.device ? machine.device->identity() : Identity{};
-  return fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}", host_name(), machine.host->identity().name, gpu.name,
-                     gpu.bus_id, machine.threads, fmt::join(machine.cores, " "),
-                     fmt::join(numa_domains_of(machine.cores), " "));
+  const CardFacts card = machine.device ? machine.device->instruments()->facts() : CardFacts{};
+  return fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}", host_name(),
+                     machine.host->identity().name, gpu.name, gpu.bus_id, machine.threads,
+                     fmt::join(machine.cores, " "), fmt::join(numa_domains_of(machine.cores), " "),
+                     card.driver, card.runtime, card.clock_mhz, card.memory_clock_mhz, card.power_cap_watts);
 }
 
 std::vector<int> numbers_in(const std::string& list) {
@@ -41,7 +43,8 @@ RankPlace unpack(const std::string& text) {
           fields[3],
           std::stoi(fields[4]),
           numbers_in(fields[5]),
-          numbers_in(fields[6])};
+          numbers_in(fields[6]),
+          {fields[7], fields[8], std::stoi(fields[9]), std::stoi(fields[10]), std::stoi(fields[11])}};
 }
 
 }  // namespace

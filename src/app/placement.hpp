@@ -14,6 +14,7 @@ struct RankPlace {
   int threads = 1;
   std::vector<int> cores;
   std::vector<int> numa_domains{};  // of those cores
+  CardFacts card{};
   bool shares_gpu = false;
   bool oversubscribed = false;  // one of its cores has more than one thread to run
 };

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <exception>
 #include <memory>
 #include <ostream>
@@ -12,6 +13,7 @@
 #include "app/field_file.hpp"
 #include "app/files.hpp"
 #include "app/interrupt.hpp"
+#include "app/profiler.hpp"
 #include "app/report.hpp"
 #include "app/result_file.hpp"
 #include "app/sizes.hpp"
@@ -21,6 +23,8 @@
 
 namespace fvmg {
 namespace {
+
+constexpr double profile_seconds = 0.3;
 
 // Runs a step that may refuse on some ranks only: an input file, say, can be missing on one node.
 template <class Step>
@@ -60,6 +64,7 @@ class Job {
         err_(err),
         progress_(err_is_terminal && speaker() ? &err : nullptr) {
     if (!machine_.device) refuse_gpu_options(options);
+    if (options.profile) profiler_.emplace(machine_, options.settings.execution);
   }
   ~Job() { progress_.clear(); }  // so that an error starts on a clean line
 
@@ -71,7 +76,7 @@ class Job {
     const Index3 n = choose_size(options_, machine_.ranks.size(), machine_.device != nullptr,
                                  [&](Index3 size) { return fits(options_.settings, size, machine_); });
     const std::unique_ptr<Trial> trial = set_up(n);
-    const Record record = trial->run(progress_);
+    const Record record = run_trial(*trial);
     const int status = publish(record);
     if (options_.given("output") && record.measurement.complete) {
       progress_.show(to_text(n) + ": writing the fields");
@@ -83,7 +88,7 @@ class Job {
   int sweep_sizes() {
     return publish(run_sweep(*options_.sizes, [&](Index3 n) {
       // Setting up one more size could outlast the launcher's patience.
-      if (!announced_ || !interrupted(machine_.ranks)) return set_up(n)->run(progress_);
+      if (!announced_ || !interrupted(machine_.ranks)) return run_trial(*set_up(n));
       Record nothing;
       nothing.measurement.complete = false;
       return nothing;
@@ -98,6 +103,20 @@ class Job {
     if (speaker() && !announced_) print(out_, report_setup(trial->setup()));
     announced_ = true;
     return trial;
+  }
+
+  Record run_trial(Trial& trial) {
+    Record record = trial.run(progress_);
+    if (profiler_ && record.valid() && record.measurement.complete) {
+      SizeRun& finest = record.measurement.sizes.front();
+      progress_.show(to_text(finest.n) + ": profiling");
+      const Timing& timed = finest.timing;
+      const auto solves = std::clamp<std::int64_t>(profile_seconds / timed.mean(), 1, timed.solves);
+      finest.profile = profiler_->profile(trial.solver(), solves);
+      record.measurement.complete = finest.profile.has_value();
+      if (!finest.profile) record.why_unofficial = interrupted_run;
+    }
+    return record;
   }
 
   int publish(const Record& record) {
@@ -122,7 +141,8 @@ class Job {
   bool speaker() const { return machine_.ranks.rank() == 0; }
 
   const Options& options_;
-  const Machine machine_;
+  Machine machine_;
+  std::optional<Profiler> profiler_;
   std::ostream &out_, &err_;
   Progress progress_;
   bool announced_ = false;

@@ -66,6 +66,14 @@ std::string describe_backend(const Setup& setup) {
   return text;
 }
 
+std::string describe_card(const CardFacts& card) {
+  std::string text = card.runtime;
+  if (!card.driver.empty()) text += ", driver " + card.driver;
+  text += fmt::format("; up to {} MHz, memory {} MHz", card.clock_mhz, card.memory_clock_mhz);
+  if (card.power_cap_watts > 0) text += fmt::format(", capped at {} W", card.power_cap_watts);
+  return text;
+}
+
 std::string describe_messages(const Setup& setup) {
   if (setup.backend == "cpu") return "in host memory, as the run has no GPU";
   return fmt::format("{} ({})",
@@ -134,6 +142,18 @@ std::string report_traffic(const Record& record) {
       "\nA rank's solve at {}: {:.6g} reductions, {:.6g} messages ({}) on its node, and {:.6g} ({}) off it\n",
       to_text(run.n), cost.reductions, cost.messages_on_node, readable_bytes(cost.bytes_on_node),
       cost.messages_off_node, readable_bytes(cost.bytes_off_node));
+}
+
+std::string report_energy(const Record& record) {
+  std::string text;
+  for (std::size_t size = 0; size < record.measurement.sizes.size(); ++size) {
+    const SizeRun& run = record.measurement.sizes[size];
+    if (!run.gpu_watts || !record.has_score(size)) continue;
+    text += line(text.empty() ? "Energy" : "",
+                 fmt::format("{}: {:.3g} J a solve and {:.3e} DOF/J, at {:.0f} W on the GPUs", to_text(run.n),
+                             *run.joules(), *run.dof_per_joule(), *run.gpu_watts));
+  }
+  return text;
 }
 
 std::string report_history(const SizeRun& run) {
@@ -255,6 +275,7 @@ std::string report_setup(const Setup& setup) {
   if (!setup.optimised) text += line("WARNING", "this build is not optimised, so its timings mean nothing");
   text += report_options(setup.options);
   text += line("Back end", describe_backend(setup));
+  if (setup.backend != "cpu") text += line("GPU", describe_card(setup.ranks.front().card));
   text += line("MPI", fmt::format("{}; {}", mpi_library(), count_of(std::ssize(setup.ranks), "rank")));
   if (setup.ranks.size() > 1 || execution.gpu_aware_mpi != GpuAwareMpi::automatic) {
     text += line("Messages", describe_messages(setup));
@@ -273,8 +294,9 @@ std::string report_results(const Record& record) {
   const SizeRun& of_interest = sizes.back().result.status == Status::stalled ? sizes.back() : sizes.front();
   const std::string scores = record.sweep || record.verdict.valid() ? report_scores(record) : "";
   return fmt::format("{}{}{}\n{}{}", report_sizes(record) + report_traffic(record),
-                     report_history(of_interest), scores, record.sweep ? report_sweep(*record.sweep) : "",
-                     report_verdict(record));
+                     report_history(of_interest) + report_profile(sizes.front(), record.setup), scores,
+                     record.sweep ? report_sweep(*record.sweep) : "",
+                     report_energy(record) + report_verdict(record));
 }
 
 }  // namespace fvmg

@@ -16,6 +16,8 @@ std::string report_results(const Record& record);
 // Parts of report_setup(): the problem, the method and the run length; and a few lines for any rank count.
 std::string report_options(const Options& options);
 std::string report_ranks(const std::vector<RankPlace>& ranks);
+// Part of report_results(); empty for a size without a profile.
+std::string report_profile(const SizeRun& run, const Setup& setup);
 
 // "1.5 GB"
 std::string readable_bytes(double bytes);

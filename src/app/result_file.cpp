@@ -17,6 +17,7 @@ Json or_null(const std::optional<T>& value) {
   return value ? Json(*value) : Json();
 }
 Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+Json or_null(int count) { return count == 0 ? Json() : Json(count); }
 
 Json extent(Index3 n) { return Json::array({n.i, n.j, n.k}); }
 
@@ -50,6 +51,7 @@ Json options_json(const Setup& setup) {
   json["warmup"] = options.length.warmup;
   json["solves"] = options.length.solves;
   json["seconds"] = options.length.seconds;
+  json["profile"] = options.profile;
   json["input"] = or_null(options.input);
   json["json"] = or_null(options.json);
   json["output"] = or_null(options.output);
@@ -84,6 +86,11 @@ Json ranks_json(const std::vector<RankPlace>& ranks) {
     json["gpu"] = or_null(place.gpu);
     json["bus_id"] = or_null(place.bus_id);
     json["shares_gpu"] = place.shares_gpu;
+    json["driver"] = or_null(place.card.driver);
+    json["runtime"] = or_null(place.card.runtime);
+    json["clock_mhz"] = or_null(place.card.clock_mhz);
+    json["memory_clock_mhz"] = or_null(place.card.memory_clock_mhz);
+    json["power_cap_watts"] = or_null(place.card.power_cap_watts);
     list.push_back(json);
   }
   return list;
@@ -109,6 +116,38 @@ Json setup_json(const Setup& setup) {
   json["device_bytes"] = setup.memory.device;
   json["bytes_per_dof"] = setup.per_dof(setup.memory.host + setup.memory.device);
   json["gpu_aware_reason"] = or_null(setup.gpu_aware_reason);
+  return json;
+}
+
+Json ceilings_json(const Ceilings& ceilings) {
+  Json json;
+  json["bytes_per_s"] = ceilings.bytes_per_second;
+  json["flops_per_s"] = ceilings.flops_per_second;
+  json["launch_seconds"] = ceilings.launch_seconds;
+  json["round_trip_seconds"] = ceilings.round_trip_seconds;
+  return json;
+}
+
+Json profile_json(const Profile& profile, const Setup& setup) {
+  Json json;
+  json["solves"] = profile.solves;
+  json["seconds"] = profile.seconds();
+  if (profile.device) json["ceilings"][setup.backend] = ceilings_json(*profile.device);
+  if (profile.host) json["ceilings"]["cpu"] = ceilings_json(*profile.host);
+  for (const ProfileRow& row : profile.rows) {
+    Json& entry = json["rows"].emplace_back();
+    entry["n"] = extent(row.n);
+    entry["backend"] = row.on_gpu ? setup.backend : "cpu";
+    entry["operation"] = row.operation;
+    entry["calls"] = row.calls;
+    entry["seconds"]["min"] = row.min_seconds;
+    entry["seconds"]["mean"] = row.mean_seconds;
+    entry["seconds"]["max"] = row.max_seconds;
+    entry["bytes"] = row.bytes;
+    entry["flops"] = row.flops;
+    entry["bytes_per_s"] = or_null(row.bytes_per_second);
+    entry["stream_share"] = or_null(row.stream_share);
+  }
   return json;
 }
 
@@ -146,6 +185,9 @@ Json size_json(const Record& record, std::size_t size) {
   json["bytes_on_node"] = run.cost.bytes_on_node;
   json["messages_off_node"] = run.cost.messages_off_node;
   json["bytes_off_node"] = run.cost.bytes_off_node;
+  json["joules"] = record.has_score(size) ? or_null(run.joules()) : Json();
+  json["dof_per_joule"] = record.has_score(size) ? or_null(run.dof_per_joule()) : Json();
+  json["profile"] = run.profile ? profile_json(*run.profile, record.setup) : Json();
   return json;
 }
 

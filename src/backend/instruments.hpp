@@ -28,6 +28,8 @@ class Instruments {
   virtual void push_range(const std::string& name) = 0;
   virtual void pop_range() = 0;
 
+  // Starts y += x, over an even count of values from allocate().
+  virtual void add_arrays(double* y, const double* x, std::int64_t count) = 0;
   // Starts a kernel of nothing but arithmetic in double precision, and returns its count of flops.
   virtual double multiply_add() = 0;
 };

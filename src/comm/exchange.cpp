@@ -22,11 +22,13 @@ Exchange<T>::Port::Port(const Packing& packing, Backend& owner, bool via_host, i
 template <class T>
 Exchange<T>::Exchange(const Route& route, RowPadding padding, Backend& from, Backend& to,
                       const Network& network)
-    : Exchange(plan_copies(route, network.ranks.rank(), padding, &from != &to), from, to, network) {}
+    : Exchange(route.to.domain().n, plan_copies(route, network.ranks.rank(), padding, &from != &to), from, to,
+               network) {}
 
 template <class T>
-Exchange<T>::Exchange(const CopyPlan& plan, Backend& from, Backend& to, const Network& network)
-    : ranks_(network.ranks),
+Exchange<T>::Exchange(Index3 level, const CopyPlan& plan, Backend& from, Backend& to, const Network& network)
+    : level_(level),
+      ranks_(network.ranks),
       local_(from, plan.local),
       sends_(plan.sends, from, &from != &to || !network.reads_gpu_memory, ranks_.rank()),
       receives_(plan.receives, to, &from != &to || !network.reads_gpu_memory, ranks_.rank()) {}
@@ -34,6 +36,7 @@ Exchange<T>::Exchange(const CopyPlan& plan, Backend& from, Backend& to, const Ne
 template <class T>
 void Exchange<T>::begin(Field<T> from, Field<T> to) {
   Backend& source = sends_.backend;
+  source.at_level(level_);
   destination_ = to;
   if (sends_.bytes > 0) {
     source.run(CopyCells<T>{sends_.copies.parts(), from, sends_.field()});
@@ -51,11 +54,10 @@ void Exchange<T>::begin(Field<T> from, Field<T> to) {
 template <class T>
 void Exchange<T>::finish() {
   if (!packs()) return;
+  sends_.backend.at_level(level_);
   // Only now does the host wait for a GPU to pack, so that the GPU has other work during the messages.
-  if (sends_.backend.is_gpu()) {
-    sends_.backend.wait_for_mark();
-    ranks_.start(receives_.messages, sends_.messages);
-  }
+  sends_.backend.wait_for_mark();
+  if (sends_.backend.is_gpu()) ranks_.start(receives_.messages, sends_.messages);
   if (sends_.own.bytes > 0) std::memcpy(receives_.own.data, sends_.own.data, sends_.own.bytes);
   ranks_.wait();
   if (receives_.bytes == 0) return;

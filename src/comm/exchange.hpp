@@ -45,9 +45,10 @@ class Exchange {
     Field<T> field() const { return {buffer.data(), buffer.data()}; }
   };
 
-  Exchange(const CopyPlan& plan, Backend& from, Backend& to, const Network& network);
+  Exchange(Index3 level, const CopyPlan& plan, Backend& from, Backend& to, const Network& network);
   bool packs() const { return sends_.bytes > 0 || receives_.bytes > 0; }
 
+  Index3 level_;
   Communicator ranks_;
   PartTable<Copy> local_;
   Port sends_, receives_;

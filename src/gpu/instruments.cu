@@ -12,6 +12,14 @@ __global__ void stamp_kernel(std::uint64_t* log) {
   log[++log[0]] = now;
 }
 
+constexpr int block_threads = 256;
+
+__global__ void add_kernel(double2* y, const double2* x, std::int64_t count) {
+  vendor::wait_for_last_kernel();
+  const std::int64_t at = std::int64_t{blockIdx.x} * block_threads + threadIdx.x;
+  if (at < count) y[at] = double2{y[at].x + x[at].x, y[at].y + x[at].y};
+}
+
 constexpr int chains = 8, links = 1 << 14;
 
 // The result is never negative, but the compiler cannot know that.
@@ -53,12 +61,16 @@ class GpuInstruments final : public Instruments {
     queue_.use_graphs(--open_ranges_ == 0);
   }
 
+  void add_arrays(double* y, const double* x, std::int64_t count) override {
+    queue_.flush();
+    launcher_.launch(add_kernel, count / 2 / block_threads + 1, block_threads, 0,
+                     reinterpret_cast<double2*>(y), reinterpret_cast<const double2*>(x), count / 2);
+  }
   double multiply_add() override {
-    constexpr int threads = 256;
     const int blocks = 32 * launcher_.multiprocessors;
     queue_.flush();
-    launcher_.launch(multiply_add_kernel, blocks, threads, 0, 0.5, launcher_.results.slots);
-    return 2.0 * chains * links * threads * blocks;
+    launcher_.launch(multiply_add_kernel, blocks, block_threads, 0, 0.5, launcher_.results.slots);
+    return 2.0 * chains * links * block_threads * blocks;
   }
 
  private:

@@ -120,6 +120,10 @@ Machine open_machine(const Execution& execution, const Communicator& ranks) {
   machine.threads = threads_for(share_of_cores(machine.cores, node));
   machine.device = open_device(execution, ranks, node.rank());
   if (!machine.device && !execution.tile.empty()) throw InputError("--tile: the run uses no GPU");
+  if (machine.device) {
+    const std::string bus_id = machine.device->identity().bus_id;
+    machine.ranks_on_gpu = static_cast<int>(std::ranges::count(node.all_gather(bus_id), bus_id));
+  }
 
   const DeviceBufferSupport path = choose_message_path(execution.gpu_aware_mpi, machine);
   if (execution.gpu_aware_mpi == GpuAwareMpi::on && !path.available) {

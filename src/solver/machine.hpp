@@ -21,6 +21,7 @@ struct Machine {
   std::shared_ptr<Backend> host;
   std::shared_ptr<Backend> device;  // null in a CPU run
   int threads = 1;
+  int ranks_on_gpu = 1;          // that share this rank's, itself included
   std::vector<int> cores;        // that this rank may run on
   bool gpu_aware_mpi = false;    // messages go straight from device memory
   std::string gpu_aware_reason;  // why they do or do not

@@ -1,5 +1,5 @@
-add_executable(fvmg_app_tests dry_run_test.cpp options_test.cpp program_test.cpp random_options_test.cpp
-                              report_test.cpp support.cpp sweep_test.cpp verdict_test.cpp)
+add_executable(fvmg_app_tests dry_run_test.cpp options_test.cpp profile_test.cpp program_test.cpp
+                              random_options_test.cpp report_test.cpp support.cpp sweep_test.cpp verdict_test.cpp)
 target_link_libraries(fvmg_app_tests PRIVATE fvmg_app GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json)
 target_compile_definitions(fvmg_app_tests PRIVATE FVMG_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # The time goes to the solver, so optimising these sources would only slow the build.

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <csignal>
 #include <filesystem>
+#include <map>
 #include <sstream>
 
 #include "comm/group.hpp"
@@ -114,6 +115,34 @@ TEST_F(Job, CountsTheTrafficOfOneSolveAndNothingAroundIt) {
   }
   EXPECT_EQ(finest.at("messages_off_node"), 0);
   EXPECT_EQ(out.find(": 2 reductions, ") != std::string::npos, world.size() > 1);
+}
+
+TEST_F(Job, AProfileSpansTheRanksAndHasRowsForTheirMessages) {
+  EXPECT_EQ(run("--n 32 --seconds 0 --profile"), exit_valid);
+  if (world.rank() > 0) return;
+  const Json& profile = json.at("results").at(0).at("profile");
+  std::map<std::string, Json> finest;
+  double total = 0;
+  for (const Json& row : profile.at("rows")) {
+    const Json& seconds = row.at("seconds");
+    EXPECT_LE(seconds.at("min"), seconds.at("mean").get<double>() * (1 + 1e-12));
+    EXPECT_GE(seconds.at("max"), seconds.at("mean").get<double>() * (1 - 1e-12));
+    total += seconds.at("mean").get<double>();
+    if (row.at("n").at(0) == 32) finest[row.at("operation")] = row;
+    if (row.at("operation") == "bottom solve") {
+      EXPECT_EQ(seconds.at("min") == 0, world.size() > 1);  // only rank 0 has that level
+    }
+  }
+  EXPECT_DOUBLE_EQ(profile.at("seconds"), total);
+  EXPECT_NEAR(finest.at("residual").at("bytes").get<double>() * world.size(), 40 * 32 * 32 * 32, 1e-6);
+  EXPECT_EQ(finest.at("reduction").at("calls"), 2);
+  for (const char* operation : {"pack", "wait", "unpack"})
+    EXPECT_EQ(finest.contains(operation), world.size() > 1);
+}
+
+TEST_F(Job, ASignalDuringAProfileKeepsTheScores) {
+  EXPECT_EQ(run("--n 16 --seconds 0 --profile", "16x16x16: profiling", SIGTERM), exit_failed);
+  expect_incomplete_with({16, 8, 4});
 }
 
 // Rank 0 of a job with one rank on each node.

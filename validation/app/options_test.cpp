@@ -149,6 +149,7 @@ TEST(InputFile, MistakesNameTheFileTheLineAndTheCause) {
       {"sweeps = true\n", ":1: --sweeps: 'true' is not a whole number"},
       {"sweeps =\n", ":1: --sweeps"},
       {"seconds = 0,5\n", ":1: --seconds: '0,5' is not a number"},
+      {"order =\u00A02\n", ":1: --order: '\u00A02' is not one of 4, 2; the line has a no-break space"},
       {"dry-run = \"perhaps\"\n", ":1: "},
       {"[method]\norder = 2\n", ":1: expected `key = value`"},
       {"n=\n", ":1: expected `key = value`"},

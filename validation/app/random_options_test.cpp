@@ -38,6 +38,7 @@ const Choices all_choices[] = {
     {"--box", 30, {"8", "12", "16"}},
     {"--cpu-threshold", 5, {"0", "512"}},
     {"--warmup", 50, {"0"}},
+    {"--profile", 3, {""}},
 };
 
 std::string draw_command(std::mt19937& random) {

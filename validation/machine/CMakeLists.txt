@@ -1,9 +1,15 @@
 # imitation_backends.cpp defines open_cpu() and open_gpu(), so the linker leaves out the library's.
-add_executable(fvmg_machine_tests communicator_test.cpp imitation_backends.cpp limits_test.cpp machine_test.cpp)
+add_executable(fvmg_machine_tests communicator_test.cpp imitation_backends.cpp limits_test.cpp machine_test.cpp
+                                  sensors_test.cpp)
 target_link_libraries(fvmg_machine_tests PRIVATE fvmg_test_main)
 if(OpenMP_FOUND)
   target_link_libraries(fvmg_machine_tests PRIVATE OpenMP::OpenMP_CXX)
 endif()
+
+add_library(fvmg_imitation_sensors MODULE imitation_sensors.cpp)
+add_dependencies(fvmg_machine_tests fvmg_imitation_sensors)
+target_include_directories(fvmg_machine_tests PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_definitions(fvmg_machine_tests PRIVATE FVMG_IMITATION_SENSORS="$<TARGET_FILE:fvmg_imitation_sensors>")
 
 add_test(NAME machine.alone COMMAND fvmg_machine_tests)
 foreach(ranks 2 3 7)
