@@ -16,6 +16,8 @@ TITLES = {
     "scan": "Rate against an option",
     "convergence": "Convergence",
     "machines": "Machines side by side",
+    "profile": "Time by level and operation",
+    "roofline": "Roofline",
 }
 
 
@@ -70,7 +72,7 @@ def write_chart(runs: list[Run], given: argparse.Namespace) -> None:
     if given.kind != "convergence":
         runs = comparable_scores(runs, given)
     try:
-        from . import charts  # here, so that tables need no matplotlib
+        from . import charts, profile_charts  # here, so that tables need no matplotlib
     except ModuleNotFoundError as error:
         raise InputError(f"{error}. Charts need: python3 -m pip install matplotlib") from error
     match given.kind:
@@ -84,6 +86,10 @@ def write_chart(runs: list[Run], given: argparse.Namespace) -> None:
             figure = charts.scan_chart(runs, given.option)
         case "convergence":
             figure = charts.convergence_chart(runs)
+        case "profile":
+            figure = profile_charts.levels_chart(runs)
+        case "roofline":
+            figure = profile_charts.roofline_chart(runs)
         case _:
             figure = charts.machines_chart(runs)
     given.output.write_bytes(charts.render(figure, given.title, series.shared_mathematics(runs), file_format))

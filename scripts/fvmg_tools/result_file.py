@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from .errors import InputError, read_text
 from .extents import Extent, extent_text
-from .runs import Run, Setting, Size
+from .runs import Ceilings, Profile, ProfileRow, Run, Setting, Size
 
 SCHEMA = 1
 T = TypeVar("T")
@@ -20,9 +20,9 @@ def field(table: Any, key: str, kind: type[T]) -> T:
     return value
 
 
-def positive(table: Any, key: str) -> float:
+def positive(table: Any, key: str, or_zero: bool = False) -> float:
     value = table[key]
-    if not isinstance(value, int | float) or not 0 < value < math.inf:
+    if not isinstance(value, int | float) or not (0 < value < math.inf or (or_zero and value == 0)):
         raise ValueError(f"'{key}' is {json.dumps(value)}")
     return float(value)
 
@@ -34,6 +34,30 @@ def extent_of(table: Any) -> Extent:
     return x, y, z
 
 
+def profile_row_of(entry: Any) -> ProfileRow:
+    in_memory = entry["stream_share"] is not None
+    return ProfileRow(
+        n=extent_of(entry),
+        operation=field(entry, "operation", str),
+        seconds=positive(entry["seconds"], "mean", or_zero=not in_memory),
+        calls=positive(entry, "calls", or_zero=not in_memory),
+        bytes=positive(entry, "bytes", or_zero=not in_memory),
+        flops=positive(entry, "flops", or_zero=True),
+        in_memory=in_memory,
+    )
+
+
+def profile_of(table: Any) -> Profile:
+    rows = [profile_row_of(entry) for entry in table["rows"]]
+    if not any(row.in_memory for row in rows):
+        raise ValueError("its profile has no work in it")
+    ceilings = {
+        backend: Ceilings(*(positive(top, key) for key in ("bytes_per_s", "flops_per_s", "launch_seconds")))
+        for backend, top in field(table, "ceilings", dict).items()
+    }
+    return Profile(positive(table, "seconds"), rows, ceilings)
+
+
 def size_of(entry: Any, valid: bool) -> Size:
     # A residual that is not finite is null.
     history = [math.nan if norm is None else norm for norm in entry["history"]]
@@ -42,6 +66,7 @@ def size_of(entry: Any, valid: bool) -> Size:
         dof_per_s=positive(entry, "dof_per_s") if valid else None,
         status=field(entry, "status", str),
         history=[norm / (entry["rhs_norm"] or math.nan) for norm in history],
+        profile=profile_of(entry["profile"]) if entry.get("profile") else None,
     )
 
 

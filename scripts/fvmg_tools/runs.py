@@ -10,11 +10,39 @@ Setting = str | int | float | None
 
 
 @dataclass(frozen=True)
+class ProfileRow:
+    """One operation on one level, in one solve, as a mean over the ranks."""
+
+    n: Extent
+    operation: str
+    seconds: float
+    calls: float
+    bytes: float
+    flops: float
+    in_memory: bool  # it moves bytes, and not over the bus
+
+
+@dataclass(frozen=True)
+class Ceilings:
+    bytes_per_s: float
+    flops_per_s: float
+    launch_seconds: float
+
+
+@dataclass(frozen=True)
+class Profile:
+    seconds: float
+    rows: list[ProfileRow]  # finest level first
+    ceilings: dict[str, Ceilings]  # by back end
+
+
+@dataclass(frozen=True)
 class Size:
     n: Extent
     dof_per_s: float | None  # None in an invalid run
     status: str
     history: list[float]  # the relative residual after each iteration
+    profile: Profile | None = None
 
     @property
     def dof(self) -> int:

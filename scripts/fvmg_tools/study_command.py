@@ -4,6 +4,7 @@ import argparse
 import re
 import shlex
 import shutil
+import sys
 from pathlib import Path
 
 from . import local, points, slurm
@@ -13,6 +14,8 @@ from .points import Point
 from .study import Study
 
 BUILT_PROGRAM = Path(__file__).resolve().parents[2] / "build" / "fvmg"
+# Once installed, this command lies beside the program.
+PROGRAM = BUILT_PROGRAM if BUILT_PROGRAM.exists() else Path(sys.argv[0]).absolute().with_name("fvmg")
 MAX_COUNT = 1 << 20
 
 
@@ -47,7 +50,7 @@ def command_line() -> argparse.ArgumentParser:
         else:
             add("--ranks", type=count, default=1, help="ranks of each run (1)")
             add("--threads", type=count, help="threads of a rank (by default, fvmg chooses)")
-        add("--program", default=str(BUILT_PROGRAM), help="the fvmg to run (build/fvmg)")
+        add("--program", default=str(PROGRAM), help="the fvmg to run (build/fvmg, or the installed one)")
         add("--launcher", type=shlex.split, help="the words before -n RANKS (mpirun, or srun in a job)")
         where = kind.add_mutually_exclusive_group().add_argument
         where("--timeout", type=count, metavar="SECONDS", help="give up on a point after this long")

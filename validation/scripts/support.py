@@ -8,6 +8,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 EXAMPLES = ROOT / "docs" / "studies"
+# As version 1.0 wrote it. The examples are made anew, but this must always open.
+RELEASED_RESULT = Path(__file__).with_name("released_result.json")
 PROGRAM = Path(os.environ.get("FVMG_PROGRAM", ROOT / "build" / "fvmg")).absolute()
 
 
@@ -37,8 +39,8 @@ def executable(path, text):
 
 
 def result_file(path, n=(64, 64, 64), rate=1e7, ranks=1, options=None, **top_level):
-    """An example result file with these changes. Its coarser sizes have a half and a quarter of the rate."""
-    document = load(EXAMPLES / "strong" / "ranks-1.json") | top_level
+    """A result file with these changes. Its coarser sizes have a half and a quarter of the rate."""
+    document = load(RELEASED_RESULT) | top_level
     document["options"] |= {"n": n, "ranks": ranks} | (options or {})
     document["ranks"] *= ranks
     for level, size in enumerate(document["results"]):

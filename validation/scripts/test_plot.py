@@ -8,9 +8,10 @@ from pathlib import Path
 import matplotlib
 import pytest
 
-from fvmg_tools import plot_command
+from fvmg_tools import plot_command, profile_charts
 from fvmg_tools.errors import InputError
-from support import EXAMPLES, ROOT, assert_refused, hpgmg_log, result_file, run, tool_command
+from fvmg_tools.inputs import read_runs
+from support import EXAMPLES, ROOT, assert_refused, hpgmg_log, load, result_file, run, tool_command
 
 DOCUMENTED = re.findall("^scripts/plot ([a-z].*)", (ROOT / "docs/studies.md").read_text(), re.MULTILINE)
 
@@ -83,6 +84,39 @@ def test_an_invalid_run_has_a_history_but_no_score(capsys):
     assert "|  |  | no |" in plot_without_matplotlib("table", bad).stdout
     with pytest.raises(InputError, match="none of the runs is valid"):
         chart_text("size", bad)
+
+
+@pytest.mark.parametrize(("kind", "axis"), [("profile", "Time in one solve (ms)"), ("roofline", "(flop/B)")])
+def test_a_profile_s_chart_names_its_runs_and_operations(kind, axis):
+    text = chart_text(kind, EXAMPLES / "profiles", result_file(Path("a.json")))
+    for words in (axis, "H100", "16 threads", "smooth", "bottom solve"):
+        assert words in text
+    with pytest.raises(InputError, match="none of the runs has a profile"):
+        chart_text(kind, "a.json")
+
+
+def test_a_profile_s_bars_are_its_rows():
+    path = EXAMPLES / "profiles" / "backend-cuda.json"
+    rows = load(path)["results"][0]["profile"]["rows"]
+    absolute, relative = profile_charts.levels_chart(read_runs([path])).axes
+    widths = sorted(bar.get_width() for bar in absolute.patches if bar.get_width())
+    assert widths == pytest.approx(
+        sorted(1e3 * row["seconds"]["mean"] for row in rows if row["seconds"]["mean"])
+    )
+    levels = len({tuple(row["n"]) for row in rows})
+    assert sum(bar.get_width() for bar in relative.patches) == pytest.approx(100 * levels)
+
+
+def test_a_roofline_has_the_finest_smoother_under_the_measured_roof():
+    path = EXAMPLES / "profiles" / "backend-cuda.json"
+    profile = load(path)["results"][0]["profile"]
+    smooth, top = profile["rows"][0], profile["ceilings"]["cuda"]
+    lines = profile_charts.roofline_chart(read_runs([path])).axes[0].lines
+    (point,), roof = lines[0].get_xydata(), lines[-1].get_xydata()
+    assert point == pytest.approx(
+        [smooth["flops"] / smooth["bytes"], smooth["flops"] / smooth["seconds"]["mean"]]
+    )
+    assert (roof[0][1] / roof[0][0], roof[-1][1]) == pytest.approx((top["bytes_per_s"], top["flops_per_s"]))
 
 
 def test_a_csv_has_every_size_and_no_formula():

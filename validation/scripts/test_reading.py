@@ -96,6 +96,14 @@ def test_a_score_that_is_no_positive_number_is_named(score):
         read("a.json", json.dumps(document))
 
 
+@pytest.mark.parametrize(("key", "value"), [("bytes", -1), ("calls", 0), ("operation", 3), ("seconds", 1)])
+def test_a_damaged_profile_is_named(key, value):
+    document = load(EXAMPLES / "profiles" / "backend-cuda.json")
+    document["results"][0]["profile"]["rows"][0][key] = value
+    with pytest.raises(InputError, match="a.json: not an fvmg result file"):
+        read("a.json", json.dumps(document))
+
+
 def test_an_interrupted_run_is_pointed_out(capsys):
     some, none = result_file(Path("a.json"), complete=False), result_file(Path("b.json"), results=[])
     assert [run.path for run in read_runs([some, none])] == [some]
