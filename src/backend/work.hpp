@@ -79,6 +79,32 @@ Work work_of(const Interpolate<T, Degree>& op) {
           (Degree == 4 ? 7 : 4) * 7.0 / 8 + one_if(op.add)};
 }
 
+// A weight and an address for each of a cell's neighbours.
+template <class T>
+Work row_work(const SparseMatrix<T>& rows) {
+  const int neighbours = rows.width == row_width(4) ? 24 : 6;
+  return {{}, 1.0 * neighbours * (sizeof(T) + sizeof(Address)) + sizeof(RowHead<T>), 3.0 * neighbours + 2};
+}
+
+template <class T>
+Work work_of(const SparseSweeps<T>& op) {
+  const Work row = row_work(op.rows);
+  const double updates = op.count * (op.sweeps[0].colour == both_colours ? 1 : 0.5);
+  return {"smooth", updates * (row.bytes + 2 * sizeof(T)) + op.count * sizeof(T), updates * (row.flops + 6)};
+}
+
+template <class T>
+Work work_of(const SparseRestrictResidual<T>& op) {
+  const Work row = row_work(op.rows);
+  return {"restrict residual", row.bytes + sizeof(T) * (2 + (1 + one_if(op.coarse_u)) / 8), row.flops + 1};
+}
+
+template <class T, int Degree>
+Work work_of(const FoldedInterpolate<T, Degree>& op) {
+  constexpr int span = Degree + 1;
+  return {"interpolate", sizeof(T) * (1.0 / 8 + 1 + one_if(op.add)), 2 * span * (1 + span * (1 + span))};
+}
+
 // Its iterations stay in the cache, and their count is not known beforehand.
 template <class T, int Order>
 Work work_of(const BottomSolve<T, Order>& op) {

@@ -1,94 +1,125 @@
-// The bottom solve as one kernel of one block, so that its steps are a barrier apart and not a launch.
+// The bottom solve as one kernel, so that its steps are a barrier apart and not a launch.
 #pragma once
 
+#include "gpu/held_row.cuh"
 #include "gpu/kernels.cuh"
-#include "gpu/reduce.cuh"
+#include "gpu/team.cuh"
 
 namespace fvmg::gpu {
 
-constexpr int bottom_threads_log2 = vendor::lone_block_threads_log2;
+// With a member for each cell, a vector is one register of each, and the matrix is in registers too.
+template <class T, int Width, class Team>
+struct CellsInRegisters {
+  using Vector = T;
 
-// These two have long code, so they exist once and are called.
-template <class Op>
-__device__ __noinline__ void fill_ghosts_in_block(const Op& op) {
-  const unsigned most = op.parts.first.cells.size();
-  for (unsigned index = threadIdx.x; index < most * op.parts.count; index += blockDim.x) {
-    const auto part = op.parts[index / most];
-    if (index % most < part.cells.size()) op(part, unit_of(part.cells, index % most));
-  }
-}
-
-template <class T, int Order>
-__device__ __noinline__ void apply_in_block(const Residual<T, Order>& op) {
-  const Patch& patch = op.parts.first;
-  for (unsigned index = threadIdx.x; index < patch.cells.size(); index += blockDim.x) {
-    const MatrixRow<T, Order> row{op.matrix, Site::at(patch.place, unit_of(patch.cells, index)), {op.u}};
-    op.store(row.site, op.value(row));
-  }
-}
-
-// The block's threads, working on one operation at a time.
-class BlockWorkers {
- public:
-  __device__ explicit BlockWorkers(Box pairs) : pairs_(pairs), first_(unit_of(pairs, threadIdx.x)) {}
-
-  template <class Op>
-  __device__ __forceinline__ void run(const Op& op) const {
-    if constexpr (has_stencil<Op>) {
-      call(op, [](const Op& shared) FVMG_FLAT { apply_in_block(shared); });
-    } else if constexpr (std::is_base_of_v<OverPairs, Op>) {
-      // A thread always has the same pairs, so operations on vectors need no barrier between them.
-      for_each_pair([&](Index3 pair) FVMG_FLAT { op(op.parts.first, pair); });
-    } else if (op.parts.count > 0) {
-      call(op, [](const Op& shared) FVMG_FLAT { fill_ghosts_in_block(shared); });
-    }
-  }
-  template <class Op>
-  __device__ __forceinline__ double reduce(const Op& op) const {
-    ResultOf<Op> partial;
-    for_each_pair([&](Index3 pair) FVMG_FLAT { partial.merge(op(op.parts.first, pair)); });
-    return reduce_block(partial).value();
-  }
-
- private:
-  // One copy of the operation in shared memory is cheaper than one on each thread's stack.
-  template <class Op, class Function>
-  __device__ __forceinline__ static void call(const Op& op, Function function) {
-    __shared__ std::uint64_t copy[sizeof(Op) / sizeof(std::uint64_t)];
-    if (threadIdx.x == 0) *reinterpret_cast<Op*>(copy) = op;
-    __syncthreads();
-    function(*reinterpret_cast<const Op*>(copy));
-    __syncthreads();
-  }
+  Team& team;
+  MemberRow<T, Width> row;
+  bool exists;
 
   template <class Visit>
-  __device__ __forceinline__ void for_each_pair(Visit visit) const {
-    const unsigned count = pairs_.size();
-    Index3 pair = first_;
-    for (unsigned index = threadIdx.x; index < count;) {
-      visit(pair);
-      index += blockDim.x;
-      if (index < count) pair = unit_of(pairs_, index);
+  __device__ __forceinline__ void for_each(Visit visit) const {
+    if (exists)
+      visit(
+          row.head, [](auto& vector) FVMG_FLAT -> auto& { return vector; });
+  }
+  __device__ __forceinline__ void apply(T& y, T x) const { y = row.times(x, team.gather(x)); }
+};
+
+// On a larger level each member has several cells, and always the same ones.
+template <class T, int Width, class Team>
+struct CellsInMemory {
+  using Vector = Field<T>;
+
+  Team& team;
+  const SparseMatrix<T>& rows;
+
+  template <class Visit>
+  __device__ __forceinline__ void for_each(Visit visit) const {
+    for (int row = team.member(); row < rows.count; row += team.size()) {
+      const RowHead<T> head = rows.heads[row];
+      visit(head, [&](Field<T> vector) FVMG_FLAT -> T& { return *head.address.in(vector); });
     }
   }
+  __device__ __forceinline__ void apply(Field<T> y, Field<T> x) const {
+    team.sync();
+    for (int index = team.member(); index < rows.count; index += team.size()) {
+      const FieldRow<T, Width, 1> row(rows, index, x);
+      *row.head.address.in(y) = row.times(*row.head.address.in(x));
+    }
+    team.sync();
+  }
+};
 
-  Box pairs_;
-  Index3 first_;
+// The space that krylov.hpp asks for. for_each() gives each cell's RowHead, and at(vector) for its value.
+template <class T, class Cells>
+struct TeamSpace : Cells {
+  using Vector = typename Cells::Vector;
+
+  const LevelView<T>& level;
+
+  __device__ __forceinline__ void combine(Vector& y, double a, const Vector& x, double b) const {
+    this->for_each([&](auto& /*head*/, auto at) FVMG_FLAT {
+      at(y) = static_cast<T>(a) * at(x) + (b != 0 ? static_cast<T>(b) * at(y) : 0);
+    });
+  }
+  __device__ __forceinline__ double dot(const Vector& x, const Vector& y) const {
+    return reduce<Sum>([&](auto at) FVMG_FLAT { return Sum{static_cast<double>(at(x)) * at(y)}; });
+  }
+  __device__ __forceinline__ double norm(const Vector& x) const {
+    return reduce<Largest>([&](auto at) FVMG_FLAT { return Largest::of(at(x)); });
+  }
+  __device__ __forceinline__ void project(Vector& x) const {
+    if (!level.singular) return;
+    const double mean = reduce<Sum>([&](auto at) FVMG_FLAT { return Sum{at(x)}; }) / level.cells;
+    this->for_each([&](auto& /*head*/, auto at) FVMG_FLAT { at(x) -= static_cast<T>(mean); });
+  }
+  __device__ __forceinline__ void residual(Vector& r, const Vector& u, const Vector& f) const {
+    this->apply(r, u);
+    combine(r, 1, f, -1);
+  }
+  __device__ __forceinline__ void precondition(Vector& z, const Vector& r) const {
+    this->for_each([&](auto& head, auto at) FVMG_FLAT { at(z) = head.inverse_divisor * at(r); });
+  }
+
+  template <class Partial, class Term>
+  __device__ __forceinline__ double reduce(Term term) const {
+    Partial partial;
+    this->for_each([&](auto& /*head*/, auto at) FVMG_FLAT { partial.merge(term(at)); });
+    return this->team.reduce(partial);
+  }
 };
 
 template <class T, int Order>
-__global__ void __launch_bounds__(1 << bottom_threads_log2, 1)
-    bottom_kernel(const FVMG_IN_PLACE BottomSolve<T, Order> op) {
-  vendor::let_next_kernel_start();
-  BlockWorkers workers(pairs_of(op.level.boxes.first.cells));
-  vendor::wait_for_last_kernel();
-  op.run_on(workers);
-}
+struct BottomInRegisters : BottomSolve<T, Order> {
+  template <class Team>
+  __device__ __forceinline__ void operator()(Team& team) const {
+    const SparseMatrix<T>& rows = this->level.rows;
+    const TeamSpace<T, CellsInRegisters<T, row_width(Order), Team>> space{
+        {team, {rows, team.member()}, team.member() < rows.count}, this->level};
+    T *const cell = space.row.head.address.in(this->u), *const f = space.row.head.address.in(this->f);
+    wait_once_prepared();
+    T u = space.exists ? *cell : 0;
+    solve_bottom(space, u, space.exists ? *f : 0, {});
+    if (space.exists) *cell = u;
+  }
+};
 
 template <class T, int Order>
-void launch_bottom_solve(const BottomSolve<T, Order>& op, Launcher& launcher) {
-  const int threads = op.level.cells <= 8 ? 128 : 1 << bottom_threads_log2;
-  launcher.launch(bottom_kernel<T, Order>, 1, threads, 0, op);
+struct BottomInMemory : BottomSolve<T, Order> {
+  template <class Team>
+  __device__ __forceinline__ void operator()(Team& team) const {
+    const TeamSpace<T, CellsInMemory<T, row_width(Order), Team>> space{{team, this->level.rows}, this->level};
+    Field<T> u = this->u;
+    wait_once_prepared();
+    solve_bottom(space, u, this->f, this->vectors);
+  }
+};
+
+template <class T, int Order>
+void launch_assembled(const BottomSolve<T, Order>& op, Launcher& launcher) {
+  const int cells = op.level.rows.count, most = largest_team<BottomInRegisters<T, Order>>();
+  if (cells <= most) return launch_team(BottomInRegisters<T, Order>{op}, cells, launcher);
+  launch_team(BottomInMemory<T, Order>{op}, most, launcher);
 }
 
 }  // namespace fvmg::gpu

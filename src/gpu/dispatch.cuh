@@ -24,7 +24,7 @@ class Dispatcher {
 
   template <class T, int Order>
   void run(const BottomSolve<T, Order>& op) {
-    launch_bottom_solve(op, launcher_);
+    launch_assembled(op, launcher_);
   }
 
   // The tiles leave black wrong along the j and k walls. It is swept again there, once the ghosts have seen
@@ -42,6 +42,9 @@ class Dispatcher {
 
   template <class T, class Op>
   void run(const Op& op) {
+    if constexpr (requires { launch_by_bricks(op, launcher_); }) {
+      if (tuned_ && op.matrix.bricks) return launch_by_bricks(op, launcher_);
+    }
     bool tiled = false;
     if constexpr (requires { launch_tiled(op, launcher_); }) {
       tiled = !has_plain_form<Op> || (tuned_ && on_tiled_level(op));
@@ -58,8 +61,11 @@ class Dispatcher {
   template <class T, class Op>
   void run_untiled(const Op& op) {
     if (op.parts.count == 0) return;
+    if constexpr (requires { launch_assembled(op, launcher_); }) {
+      if (tuned_) return launch_assembled(op, launcher_);
+    }
     if constexpr (requires { launch_prompt(op, launcher_); }) {
-      // Smoothers have the most to prepare, and so gain up to a larger size.
+      // A sweep has the most to prepare, and so gains up to a larger size.
       constexpr std::int64_t most = most_prompt_cells / (requires { op.last; } ? 1 : 8);
       if (tuned_ && cells_in(op.parts) <= most) return launch_prompt(op, launcher_);
     }

@@ -12,16 +12,28 @@ namespace fvmg::gpu {
 template <class T>
 void launch_plain_operation(const Operation<T>& operation, Launcher& launcher);
 
+// For levels whose matrix is assembled.
 template <class T, int Order>
-void launch_bottom_solve(const BottomSolve<T, Order>& op, Launcher& launcher);
+void launch_assembled(const BottomSolve<T, Order>& op, Launcher& launcher);
+template <class T>
+void launch_assembled(const SparseSweeps<T>& op, Launcher& launcher);
+template <class T>
+void launch_assembled(const SparseRestrictResidual<T>& op, Launcher& launcher);
+template <class T, int Degree>
+void launch_assembled(const FoldedInterpolate<T, Degree>& op, Launcher& launcher);
 
-// For levels so small that a launch's time is all latency. Walls are left to the caller here too.
+// For other levels that are too small for tiles, in whole boxes. The smoothers fill their own walls.
+template <class T, int Order>
+void launch_by_bricks(const Sweep<T, Order>& op, Launcher& launcher);
+template <class T, int Order>
+void launch_by_bricks(const Relax<T, Order>& op, Launcher& launcher);
+template <class T, int Order>
+void launch_by_bricks(const RestrictResidual<T, Order>& op, Launcher& launcher);
+
+// For what is left: thin boxes, and the rows along the walls of a tiled level. Walls are left to the caller
+// here too.
 template <class T, int Order>
 void launch_prompt(const Sweep<T, Order>& op, Launcher& launcher);
-template <class T, int Order>
-void launch_prompt(const Relax<T, Order>& op, Launcher& launcher);
-template <class T, int Order>
-void launch_prompt(const RestrictResidual<T, Order>& op, Launcher& launcher);
 template <class T>
 void launch_prompt(const FillWalls<T>& op, Launcher& launcher);
 

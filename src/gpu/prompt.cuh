@@ -1,20 +1,20 @@
-// Stencils on small levels, where a kernel's time is the latency of one thread. These give each thread one
-// cell, and do all that does not depend on u, which is most of the work, while earlier kernels still run.
+// Sweeps and wall fills over few cells, where a kernel's time is the latency of one thread. These give each
+// thread one cell, and do all that does not depend on u while earlier kernels still run.
 #pragma once
 
 #include "gpu/kernels.cuh"
+#include "gpu/prepare.cuh"
 
 namespace fvmg::gpu {
 
-// A row of the matrix in registers, with the interface of MatrixRow.
+// A row of the matrix in registers, with as much of the interface of MatrixRow as a Sweep needs.
 template <class T, int Order>
 class LoadedRow {
  public:
-  __device__ __forceinline__ LoadedRow(const Operator<T>& matrix, Site site, Field<T> u, bool with_diagonal)
-      : site_(site), u_(u) {
+  __device__ __forceinline__ LoadedRow(const Operator<T>& matrix, Site site, Field<T> u, T inverse_diagonal)
+      : site_(site), u_(u), inverse_diagonal_(inverse_diagonal) {
     const MatrixRow<T, Order> row{matrix, site, {u}};
     mass_ = row.mass();
-    if (with_diagonal) inverse_diagonal_ = 1 / row.diagonal();
     int count = 0;
     for_each_neighbour<Order, T>(row.beta(), [&](Index3 /*step*/, T weight) FVMG_FLAT {
       weights_[count] = matrix.scale * weight;
@@ -23,30 +23,26 @@ class LoadedRow {
     vendor::settle(inverse_diagonal_);
   }
 
-  __device__ __forceinline__ T read(Field<T> field) const { return *site_.in(field); }
   __device__ __forceinline__ auto u() const {
     return [this](Index3 step) FVMG_FLAT { return *site_.moved(step).in(u_); };
   }
-  __device__ __forceinline__ T correction(Field<T> f, Field<T> divisor = {}) const {
-    return residual(f) * (divisor ? 1 / read(divisor) : inverse_diagonal_);
-  }
   // The weights add up to zero, so they may multiply differences, which loses less to rounding.
-  __device__ __forceinline__ T residual(Field<T> f) const {
+  __device__ __forceinline__ T correction(Field<T> f) const {
     const auto u = this->u();
-    T sums[4] = {read(f), -mass_ * u(here), 0, 0};
+    T sums[4] = {*site_.in(f), -mass_ * u(here), 0, 0};
     int count = 0;
     const auto no_beta = [](int /*axis*/, Index3 /*step*/) { return T{}; };
     for_each_neighbour<Order, T>(no_beta, [&](Index3 step, T /*weight*/) FVMG_FLAT {
       sums[count % 4] += weights_[count] * (u(step) - u(here));
       ++count;
     });
-    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    return ((sums[0] + sums[1]) + (sums[2] + sums[3])) * inverse_diagonal_;
   }
 
  private:
   Site site_;
   Field<T> u_;
-  T weights_[Order == 4 ? 24 : 6], mass_, inverse_diagonal_ = 0;
+  T weights_[Order == 4 ? 24 : 6], inverse_diagonal_, mass_;
 };
 
 constexpr int prompt_threads = 128;
@@ -54,9 +50,9 @@ constexpr int prompt_threads = 128;
 // The part of this block, and this thread's unit of it, counting along i first, if there is one.
 template <class Op>
 struct Unit {
-  __device__ __forceinline__ Unit(const Op& op, unsigned blocks_per_part, unsigned sharing)
+  __device__ __forceinline__ Unit(const Op& op, unsigned blocks_per_part)
       : part(op.parts[blockIdx.x / blocks_per_part]) {
-    const unsigned index = (blockIdx.x % blocks_per_part * prompt_threads + threadIdx.x) / sharing;
+    const unsigned index = blockIdx.x % blocks_per_part * prompt_threads + threadIdx.x;
     const Box units = Op::range(part);
     exists = index < units.size();
     at = unit_of(units, exists ? index : 0);
@@ -69,37 +65,24 @@ struct Unit {
 
 // No part has more units than the first.
 template <class Op>
-void launch_units(void (*kernel)(Op, unsigned), const Op& op, int sharing, Launcher& launcher) {
+void launch_units(void (*kernel)(Op, unsigned), const Op& op, Launcher& launcher) {
   const auto blocks_per_part =
-      static_cast<unsigned>((Op::range(op.parts.first).size() * sharing - 1) / prompt_threads + 1);
+      static_cast<unsigned>((Op::range(op.parts.first).size() - 1) / prompt_threads + 1);
   launcher.launch(kernel, std::int64_t{blocks_per_part} * op.parts.count, prompt_threads, 0, op,
                   blocks_per_part);
 }
 
-// `Sharing` threads take each unit: a pair for a smoother, and a coarse cell for a restriction.
-template <class T, int Order, int Sharing, class Op>
+template <class T, int Order>
 __global__ void __launch_bounds__(prompt_threads, 4)
-    prompt_kernel(const FVMG_IN_PLACE Op op, unsigned blocks_per_part) {
+    prompt_sweep_kernel(const FVMG_IN_PLACE Sweep<T, Order> op, unsigned blocks_per_part) {
   vendor::let_next_kernel_start();
-  const Unit<Op> unit(op, blocks_per_part, Sharing);
-  const int member = threadIdx.x % Sharing;
-  if constexpr (Sharing == 8) {
-    const LoadedRow<T, Order> row(op.matrix, Site::at(unit.part.place, 2 * unit.at + to_child(member)), op.u,
-                                  false);
-    T* const coarse = &unit.part.coarse.at(op.coarse_f, unit.at);
-    vendor::wait_for_last_kernel();
-    T sum = row.residual(op.f);
-    FVMG_UNROLL
-    for (int lanes = 4; lanes > 0; lanes /= 2) sum += vendor::shuffle_down(sum, lanes);
-    if (unit.exists && member == 0) *coarse = sum / 8;
-  } else {
-    Site site = Site::in_pair(unit.part.place, unit.at, member);
-    if constexpr (Sharing == 1) site = Site::of_colour(unit.part.place, unit.at, op.colour);
-    const LoadedRow<T, Order> row(op.matrix, site, op.u, true);
-    vendor::wait_for_last_kernel();
-    const T value = op.update(row);
-    if (unit.exists) *site.in(op.out) = value;
-  }
+  const Unit<Sweep<T, Order>> unit(op, blocks_per_part);
+  const Site site = Site::of_colour(unit.part.place, unit.at, op.colour);
+  const LoadedRow<T, Order> row(op.matrix, site, op.u,
+                                1 / MatrixRow<T, Order>{op.matrix, site, {}}.diagonal());
+  wait_once_prepared();
+  const T value = op.update(row);
+  if (unit.exists) *site.in(op.out) = value;
 }
 
 // A ghost beyond one wall or two is a sum over four or sixteen cells, whose places and weights are known
@@ -108,12 +91,12 @@ template <class T>
 __global__ void __launch_bounds__(prompt_threads, 4)
     prompt_walls_kernel(const FVMG_IN_PLACE FillWalls<T> op, unsigned blocks_per_part) {
   vendor::let_next_kernel_start();
-  const Unit<FillWalls<T>> unit(op, blocks_per_part, 1);
+  const Unit<FillWalls<T>> unit(op, blocks_per_part);
   const WallFace& face = unit.part;
   const Index3 beyond = op.beyond_lower_walls(face, unit.at);
   const bool wanted = unit.exists && op.wanted(beyond), edge = beyond.i + beyond.j > 0;
   if (!wanted || (beyond.i > 0 && beyond.j > 0)) {
-    vendor::wait_for_last_kernel();
+    wait_once_prepared();
     if (wanted) op(face, unit.at);
     return;
   }
@@ -136,7 +119,7 @@ __global__ void __launch_bounds__(prompt_threads, 4)
   vendor::settle(ghosts[0]);
   vendor::settle(ghosts[1]);
 
-  vendor::wait_for_last_kernel();
+  wait_once_prepared();
   T values[wall_taps][wall_taps], column[wall_taps];
   FVMG_UNROLL
   for (int at = 0; at < wall_taps * wall_taps; ++at) {
@@ -159,22 +142,12 @@ __global__ void __launch_bounds__(prompt_threads, 4)
 
 template <class T, int Order>
 void launch_prompt(const Sweep<T, Order>& op, Launcher& launcher) {
-  launch_units(prompt_kernel<T, Order, 1, Sweep<T, Order>>, op, 1, launcher);
-}
-
-template <class T, int Order>
-void launch_prompt(const Relax<T, Order>& op, Launcher& launcher) {
-  launch_units(prompt_kernel<T, Order, 2, Relax<T, Order>>, op, 2, launcher);
-}
-
-template <class T, int Order>
-void launch_prompt(const RestrictResidual<T, Order>& op, Launcher& launcher) {
-  launch_units(prompt_kernel<T, Order, 8, RestrictResidual<T, Order>>, op, 8, launcher);
+  launch_units(prompt_sweep_kernel<T, Order>, op, launcher);
 }
 
 template <class T>
 void launch_prompt(const FillWalls<T>& op, Launcher& launcher) {
-  launch_units(prompt_walls_kernel<T>, op, 1, launcher);
+  launch_units(prompt_walls_kernel<T>, op, launcher);
 }
 
 }  // namespace fvmg::gpu

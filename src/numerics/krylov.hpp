@@ -25,7 +25,7 @@ FVMG_INLINE bool can_divide_by(double value) { return value > 0 || value < 0; }
 
 // BiCGStab, preconditioned on the right, with the first residual as its shadow.
 template <class Space, class Vector, class Done>
-FVMG_INLINE void bicgstab(Space& space, Vector x, KrylovVectors<Vector>& vectors, Done done) {
+FVMG_INLINE void bicgstab(Space& space, Vector& x, KrylovVectors<Vector>& vectors, Done done) {
   auto& [r, p, v, z, shadow, t] = vectors;
   space.combine(shadow, 1, r, 0);
   space.combine(p, 1, r, 0);

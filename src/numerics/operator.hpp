@@ -18,6 +18,7 @@ struct Operator {
   RowEndSlots row_end_slots;
   T* row_end_gains = nullptr;  // only where a GPU fuses red and black at order 4
   bool tiled = false;          // a GPU's tuned kernels stream this level through shared memory
+  bool bricks = false;         // or they take it a brick at a time
 
   FVMG_INLINE Field<T> beta(int axis) const { return axis == 0 ? beta_i : axis == 1 ? beta_j : beta_k; }
 

@@ -49,9 +49,9 @@ void weigh_walls(Level<T>& level) {
   });
 }
 
-// Only the bottom level keeps the result, but every level must have one.
+// Only some levels keep the result, but every level must have one.
 void invert_diagonal(Level<double>& level, const Communicator& ranks) {
-  const Field<double> inverse = level.plan.bottom ? level.view.inverse_diagonal : level.spare;
+  const Field<double> inverse = level.view.inverse_diagonal ? level.view.inverse_diagonal : level.spare;
   with_order(level.order, [&](auto Order) {
     level.run(InvertDiagonal<Order()>{{level.view.boxes, {}}, level.view.matrix, inverse});
   });
@@ -62,14 +62,23 @@ void invert_diagonal(Level<double>& level, const Communicator& ranks) {
 }
 
 void bound_spectrum(Level<double>& level) {
-  const FillWalls<double> walls = level.walls({});
   level.spectral_bound = with_order(level.order, [&](auto Order) {
-    return level.reduce(BoundSpectrum<Order()>{{level.view.boxes, {}},
-                                               level.view.matrix,
-                                               {walls.formulas, walls.n, walls.inside},
-                                               level.l1_divisor});
+    return level.reduce(BoundSpectrum<Order()>{
+        {level.view.boxes, {}}, level.view.matrix, level.wall_map(Order()), level.l1_divisor});
   });
   if (level.l1_divisor) level.exchange(level.l1_divisor);
+}
+
+template <class T>
+void assemble(Level<T>& level) {
+  if (!level.plan.assembled) return;
+  with_order(level.order, [&](auto Order) {
+    level.run(Assemble<T, Order()>{{level.view.boxes, {}},
+                                   level.view.matrix,
+                                   level.wall_map(Order()),
+                                   level.plan.bottom ? Field<T>{} : level.l1_divisor,
+                                   level.view.rows});
+  });
 }
 
 void round_matrix(Level<double>& level, Level<float>& low) {
@@ -81,6 +90,7 @@ void round_matrix(Level<double>& level, Level<float>& low) {
   round(level.view.inverse_diagonal, low.view.inverse_diagonal);
   round(level.l1_divisor, low.l1_divisor);
   weigh_walls(low);
+  assemble(low);
   low.spectral_bound = level.spectral_bound;
   low.view.singular = level.view.singular;
 }
@@ -120,6 +130,7 @@ void build_matrices(Cycles& cycles, const Communicator& ranks) {
     weigh_walls(level);
     invert_diagonal(level, ranks);
     if (smoother == Smoother::chebyshev || smoother == Smoother::l1_jacobi) bound_spectrum(level);
+    assemble(level);
     if (cycles.rounded) round_matrix(level, cycles.rounded->levels[depth]);
     level.backend.wait();  // kernels may read a matrix before earlier kernels have ended
   }

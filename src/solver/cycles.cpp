@@ -23,11 +23,9 @@ void v_cycle(Hierarchy<T>& grids, int depth, const Method& method) {
 
   smooth(level, method);
   if (depth < grids.coarsest()) {
-    Level<T>& coarse = grids.levels[depth + 1];
-    grids.transfers[depth].restrict_residual();
-    coarse.fill(coarse.u, 0);
+    grids.transfers[depth].pose_coarse_problem();
     v_cycle(grids, depth + 1, method);
-    if (method.cycle == Cycle::w && !coarse.plan.bottom) v_cycle(grids, depth + 1, method);
+    if (method.cycle == Cycle::w && !grids.levels[depth + 1].plan.bottom) v_cycle(grids, depth + 1, method);
     grids.transfers[depth].add_correction();
   }
   smooth(level, method);
@@ -65,7 +63,7 @@ void Cycles::from_zero(int depth, bool measure_rhs) {
 void Cycles::measure_residual(int depth, Field<double> out, bool to_improve) {
   Level<double>& level = full.levels[depth];
   const Field<float> rounded_out = rounded && to_improve ? rounded->levels[depth].f : Field<float>{};
-  if (level.plan.bottom) level.run(level.walls(level.u));
+  if (level.plan.bottom || level.plan.assembled) level.run(level.walls(level.u));
   level.exchange(level.u);
   with_order(level.order, [&](auto Order) {
     level.run(

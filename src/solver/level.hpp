@@ -6,7 +6,7 @@
 
 #include "backend/backend.hpp"
 #include "comm/exchange.hpp"
-#include "solver/plan.hpp"
+#include "solver/level_arrays.hpp"
 
 namespace fvmg {
 
@@ -19,13 +19,13 @@ decltype(auto) with_order(int order, Work work) {
 // A level's boxes: whole, and split so that work on the inner parts can hide messages.
 struct Cover {
   Cover() = default;
-  Cover(Backend& backend, const Layout& layout, const std::vector<Patch>& boxes);
+  Cover(Backend& backend, const LevelPlan& plan, const Layout& layout, const std::vector<Patch>& boxes);
 
   PartTable<Patch> whole, inner, outer;
 };
 
 template <class T>
-class Level {
+class Level : public LevelArrays<T> {
  public:
   // `ranks` are the ones with cells on this level. An idle rank has a Level too, on which nothing happens.
   Level(const Settings& settings, const LevelPlan& plan, const Machine& machine, Communicator ranks);
@@ -36,27 +36,26 @@ class Level {
   const Network network;
   Backend& backend;
   const Cover cover;
-  const PartTable<Patch> storage, wall_rows;
-  const PartTable<WallFace> wall_row_faces;
-
-  // Between steps of a cycle, the wall ghosts of u are always current.
-  Field<T> u, f;
-  Field<T> spare;            // sweeps write here, and then swap it with u
-  Field<T> before, between;  // the same for the iterate before u, where Chebyshev's sweeps are fused
-  LevelView<T> view;
+  const PartTable<Patch> storage;
+  PartTable<Patch> wall_rows;  // these two on a tiled level only
+  PartTable<WallFace> wall_row_faces;
   double spectral_bound = 0;  // for Chebyshev
-  Field<T> l1_divisor;
-  KrylovVectors<Field<T>> bottom_vectors;
+
+  using LevelArrays<T>::u, LevelArrays<T>::f, LevelArrays<T>::view;
 
   bool idle() const { return view.boxes.count == 0; }
   Field<T> new_field();
-  KrylovVectors<Field<T>> new_vectors(int count);
+  KrylovVectors<Field<T>> new_vectors(int count) {
+    return krylov_vectors(count, [&] { return new_field(); });
+  }
   // Sets ghosts and padding too.
   void fill(Field<T> x, T value) { run(Combine<T>{{storage.parts()}, x, 0, {}, 0, value}); }
 
   // Wall ghosts as the operator reads them, and as an interpolation of that degree does.
   FillWalls<T> walls(Field<T> x) const;
   FillWalls<T> interpolation_walls(Field<T> x, int degree) const;
+  // The same formulas, to be folded into weights.
+  WallMap<T> wall_map(int degree) const;
   // Brings in the ghosts that other boxes hold, their wall ghosts included.
   void exchange(Field<T> x) { exchange_(x, x); }
   // As deep as a fused pass reads, where there is one.
@@ -106,7 +105,7 @@ class Level {
  private:
   Communicator ranks_;
   int skew_;
-  std::vector<Array<T>> arrays_;
+  std::vector<Memory> arrays_;
   PartTable<WallFace> wall_faces_;
   Array<WallFormula<T>> quadratic_, quartic_;
   Exchange<T> exchange_;

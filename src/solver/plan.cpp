@@ -4,8 +4,7 @@
 #include <cmath>
 #include <string>
 
-#include "grid/copy_plan.hpp"
-#include "grid/shell.hpp"
+#include "solver/level_arrays.hpp"
 
 namespace fvmg {
 namespace {
@@ -14,6 +13,8 @@ namespace {
 constexpr std::int64_t least_cpu_share = 8192, least_gpu_share = 65536;
 // A smaller level has too few tiles to keep a GPU busy.
 constexpr std::int64_t least_tiled_share = 1 << 19;
+// On a larger level, loading assembled rows takes longer than applying the stencil does.
+constexpr std::int64_t most_assembled_cells = 49152;
 // Tiles need rows whose two walls have no cell in common.
 constexpr int narrowest_tiled_level = 2 * wall_taps;
 
@@ -102,6 +103,28 @@ Decomposition decompose(const Settings& settings, const Domain& domain, const Le
                                                      : Decomposition(domain, ranks, settings.execution.box);
 }
 
+// Bricks need boxes whose opposite walls have no cell in common. A rank's first box is its smallest.
+bool suits_bricks(const Decomposition& blocks) {
+  for (int rank = 0; rank < blocks.ranks(); ++rank) {
+    if (!Box{{}, blocks.boxes(rank)[0].extent()}.contains(uniform(2 * wall_taps - 1))) return false;
+  }
+  return true;
+}
+
+template <class T>
+std::size_t level_bytes(const Settings& settings, const LevelPlan& level, const Layout& layout,
+                        int more_fields) {
+  const std::size_t field_bytes = 2 * layout.colour_size() * sizeof(T);
+  std::size_t bytes = more_fields * field_bytes;
+  const auto count_field = [&] {
+    bytes += field_bytes;
+    return Field<T>{};
+  };
+  const auto count_array = [&]<class U>(U* /*array*/, std::size_t count) { bytes += count * sizeof(U); };
+  LevelArrays<T>().allocate(settings, level, layout, count_field, count_array);
+  return bytes;
+}
+
 }  // namespace
 
 bool has_dirichlet_wall(const Domain& domain) {
@@ -136,19 +159,23 @@ std::vector<LevelPlan> plan_levels(const Settings& settings, int ranks, bool gpu
   for (std::size_t depth = 0; depth < count; ++depth) {
     const Domain domain{widths[depth], settings.domain.boundary};
     const bool bottom = depth + 1 == count && !smoother_alone;
-    const Decomposition decomposition = bottom && domain.n.product() <= max_bottom_cells
-                                            ? Decomposition(domain, 1, {})
-                                        : depth == 0 ? Decomposition(domain, ranks, execution.box)
-                                                     : decompose(settings, domain, levels.back());
+    const bool solved_in_one_box = bottom && domain.n.product() <= max_bottom_cells;
+    const Decomposition decomposition = solved_in_one_box ? Decomposition(domain, 1, {})
+                                        : depth == 0      ? Decomposition(domain, ranks, execution.box)
+                                                          : decompose(settings, domain, levels.back());
     const std::int64_t share = domain.n.product() / decomposition.ranks();
     gpu = gpu && share > execution.cpu_threshold;
     // A tile that was asked for by name is used even on a grid too small for it to pay.
     if (depth == 0 && share < least_tiled_share && !execution.tile.empty()) tiled_from = 0;
     const bool tiled = gpu && !bottom && share >= tiled_from && domain.n.i >= narrowest_tiled_level;
     const bool gsrb = method.smoother == Smoother::gsrb;
-    const bool fused =
-        execution.kernels == Kernels::tuned && (gpu ? tiled && (gsrb || method.order == 2) : gsrb && !bottom);
-    levels.push_back({decomposition, gpu, bottom, tiled, fused, padding});
+    const bool tuned = execution.kernels == Kernels::tuned;
+    const bool fused = tuned && (gpu ? tiled && (gsrb || method.order == 2) : gsrb && !bottom);
+    const bool small_box =
+        share <= most_assembled_cells && decomposition.ranks() == 1 && decomposition.boxes(0).count() == 1;
+    const bool assembled = gpu && (bottom ? solved_in_one_box : tuned && small_box && !tiled);
+    const bool bricks = gpu && tuned && !bottom && !tiled && !assembled && suits_bricks(decomposition);
+    levels.push_back({decomposition, gpu, bottom, tiled, fused, assembled, bricks, padding});
   }
   return levels;
 }
@@ -158,22 +185,20 @@ int outer_vector_count(const Method& method) {
   return method.cycle == Cycle::f && (method.rtol || method.cycles > 1) ? 2 : 0;
 }
 
+Route ghost_route(const LevelPlan& level, int order, bool fused) {
+  return {level.decomposition, level.decomposition, order / 2 + (fused ? 1 : 0), order / 2};
+}
+
 Bytes memory_needed(const Settings& settings, const std::vector<LevelPlan>& levels, int rank) {
   const Method& method = settings.method;
-  const std::size_t value_bytes = sizeof(double) + (method.precision == Precision::mixed ? sizeof(float) : 0);
-  // u, its spare, f and three betas
-  const int fields =
-      6 + (settings.equation.a != 0 ? 1 : 0) + (method.smoother == Smoother::l1_jacobi ? 1 : 0);
+  const bool mixed = method.precision == Precision::mixed;
+  const std::size_t value_bytes = sizeof(double) + (mixed ? sizeof(float) : 0);
   Bytes bytes;
   for (std::size_t depth = 0; depth < levels.size(); ++depth) {
     const LevelPlan& level = levels[depth];
     const Layout layout(level.decomposition, rank, level.padding);
-    const std::size_t values = 2 * layout.colour_size();
-    const int more_fields = level.bottom ? 7 : level.fused && method.smoother == Smoother::chebyshev ? 2 : 0;
-    std::size_t total =
-        values * ((fields + more_fields) * value_bytes + outer_vector_count(method) * sizeof(double));
-    total += Shell({}, layout.block()).size() * value_bytes;
-    if (needs_row_end_gains(level, method.order)) total += RowEndSlots{layout.block()}.size() * value_bytes;
+    std::size_t total = level_bytes<double>(settings, level, layout, outer_vector_count(method));
+    if (mixed) total += level_bytes<float>(settings, level, layout, 0);
     // The rest are upper estimates: small tables, those of copies, a staged coarse level, and message
     // buffers.
     total += layout.boxes().count() * 64 * sizeof(Copy) * value_bytes / sizeof(double);
@@ -190,8 +215,7 @@ Bytes memory_needed(const Settings& settings, const std::vector<LevelPlan>& leve
 
 LevelSummary summarise(const Settings& settings, const LevelPlan& level) {
   const Decomposition& blocks = level.decomposition;
-  const int order = settings.method.order;
-  const Route route{blocks, blocks, exchange_depth(order, level.fused), order / 2};
+  const Route route = ghost_route(level, settings.method.order, level.fused);
   const std::int64_t value_bytes =
       settings.method.precision == Precision::mixed ? sizeof(float) : sizeof(double);
   LevelSummary summary{blocks.domain().n, level.on_gpu, 0, blocks.ranks(), blocks.imbalance()};

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "fvmg/settings.hpp"
+#include "grid/copy_plan.hpp"
 #include "grid/layout.hpp"
 #include "solver/machine.hpp"
 
@@ -21,6 +22,9 @@ struct LevelPlan {
   bool bottom = false;  // solved by BiCGStab, and not smoothed
   bool tiled = false;   // on a GPU, and large enough for tiles
   bool fused = false;   // two sweeps share one pass, and one deeper exchange
+  bool assembled =
+      false;            // one small box on a GPU, with a SparseMatrix in place of the stencil and its ghosts
+  bool bricks = false;  // on a GPU, and between those two
   RowPadding padding;   // the same on every level
 };
 
@@ -32,8 +36,8 @@ std::vector<LevelPlan> plan_levels(const Settings& settings, int ranks, bool gpu
 
 // The fields that an outer iteration keeps beside a level's own.
 int outer_vector_count(const Method& method);
-// The ghost layers that an exchange fills, for one sweep or for a fused pair.
-constexpr int exchange_depth(int order, bool fused) { return order / 2 + (fused ? 1 : 0); }
+// The ghosts that an exchange fills, for one sweep or for a fused pair.
+Route ghost_route(const LevelPlan& level, int order, bool fused);
 inline bool needs_row_end_gains(const LevelPlan& level, int order) {
   return order == 4 && level.on_gpu && level.fused && !level.decomposition.domain().periodic(0);
 }

@@ -6,6 +6,8 @@
 namespace fvmg {
 namespace {
 
+constexpr int colour_of_sweep(int index) { return index % 2 == 0 ? red : black; }
+
 // Runs `sweep`, which reads u and writes spare, so that `result` holds the new iterate and its walls.
 template <class T, class Op>
 void run_sweep(Level<T>& level, Op sweep, Field<T> result, bool fused = false) {
@@ -19,34 +21,53 @@ void run_sweep(Level<T>& level, Op sweep, Field<T> result, bool fused = false) {
                                          level.cover.inner.parts(),
                                          last,
                                          level.wall_rows.parts(),
-                                         level.wall_row_faces.parts()};
+                                         level.wall_row_faces.parts(),
+                                         level.view.inverse_diagonal};
     level.run(sweep);
   });
-}
-
-// Gauss-Seidel: red, black, red, ... Where the level fuses them, two sweeps share a pass over memory.
-template <class T, int Order>
-void gsrb(Level<T>& level, int sweeps) {
-  int done = 0;
-  for (; level.plan.fused && done + 2 <= sweeps; done += 2) {
-    run_sweep(level, RedBlack<T, Order>{}, level.spare, true);
-    std::swap(level.u, level.spare);
-  }
-  for (; done < sweeps; ++done) {
-    const int colour = done % 2 == 0 ? red : black;
-    const Field<T> result = level.u.with(colour, level.spare);
-    run_sweep(level, Sweep<T, Order>{{}, colour}, result);
-    level.spare = level.spare.with(colour, std::exchange(level.u, result));
-  }
 }
 
 // u += step z + momentum (u - the u before it)
 template <class T>
 using Factors = typename RelaxTwice<T>::Factors;
 
+// On an assembled level, sweeps go to the back end several at a time. Takes their factors from next().
+template <class T, class Next>
+void sweep_rows(Level<T>& level, int sweeps, bool by_colour, Next next) {
+  for (int done = 0; done < sweeps;) {
+    SparseSweeps<T> batch{level.view.boxes, level.view.rows, level.f};
+    for (; done < sweeps && batch.count < batch.most; ++done) {
+      const auto [step, momentum] = next();
+      const int colour = by_colour ? colour_of_sweep(done) : both_colours;
+      batch.sweeps[batch.count++] = {level.u, level.spare, colour, step, momentum};
+      if (colour != black) std::swap(level.u.reds, level.spare.reds);
+      if (colour != red) std::swap(level.u.blacks, level.spare.blacks);
+    }
+    level.run(batch);
+  }
+}
+
+// Gauss-Seidel: red, black, red, ... Where the level fuses them, two sweeps share a pass over memory.
+template <class T, int Order>
+void gsrb(Level<T>& level, int sweeps) {
+  if (level.plan.assembled) return sweep_rows(level, sweeps, true, [] { return Factors<T>{}; });
+  int done = 0;
+  for (; level.plan.fused && done + 2 <= sweeps; done += 2) {
+    run_sweep(level, RedBlack<T, Order>{}, level.spare, true);
+    std::swap(level.u, level.spare);
+  }
+  for (; done < sweeps; ++done) {
+    const int colour = colour_of_sweep(done);
+    const Field<T> result = level.u.with(colour, level.spare);
+    run_sweep(level, Sweep<T, Order>{{}, colour}, result);
+    level.spare = level.spare.with(colour, std::exchange(level.u, result));
+  }
+}
+
 // Takes the factors of each sweep from next().
 template <class T, int Order, class Next>
 void relax(Level<T>& level, int sweeps, Next next) {
+  if (level.plan.assembled) return sweep_rows(level, sweeps, false, next);
   int done = 0;
   for (; level.plan.fused && done + 2 <= sweeps; done += 2) {
     const RelaxTwice<T> pass{

@@ -21,8 +21,8 @@ Transfer<T>::Transfer(Level<T>& fine, Level<T>& coarse) : fine_(fine), coarse_(c
   const bool direct = &fine.backend == &coarse.backend && blocks.same_blocks(coarse.plan.decomposition) &&
                       fine.network.ranks.max(fine.layout.nests_in(coarse.layout) ? 0 : 1) == 0;
   if (!direct) staging_.emplace(fine, coarse, blocks);
-  cover_ =
-      Cover(fine.backend, fine.layout, fine.layout.patches_over(direct ? coarse.layout : staging_->layout));
+  cover_ = Cover(fine.backend, fine.plan, fine.layout,
+                 fine.layout.patches_over(direct ? coarse.layout : staging_->layout));
 }
 
 template <class T>
@@ -38,8 +38,18 @@ void Transfer<T>::restrict(Field<T> from, Field<T> to, Slot slot) {
 }
 
 template <class T>
-void Transfer<T>::restrict_residual() {
+void Transfer<T>::pose_coarse_problem() {
+  // Where neither level has ghosts, one operation does both.
+  const bool together = fine_.plan.assembled && coarse_.plan.assembled && !staging_;
   send_down(coarse_.f, [&](Field<T> under) {
+    if (fine_.plan.assembled) {
+      return fine_.run(SparseRestrictResidual<T>{{cover_.whole.parts()},
+                                                 fine_.view.rows,
+                                                 fine_.u,
+                                                 fine_.f,
+                                                 under,
+                                                 together ? coarse_.u : Field<T>{}});
+    }
     fine_.with_ghosts(cover_, false, [&](const Parts<Patch>& parts, bool /*last*/) {
       with_order(fine_.order, [&](auto Order) {
         fine_.run(RestrictResidual<T, Order()>{{parts}, fine_.view.matrix, fine_.u, fine_.f, under});
@@ -47,11 +57,16 @@ void Transfer<T>::restrict_residual() {
     });
   });
   coarse_.rhs_changed();
+  if (!together) coarse_.fill(coarse_.u, 0);
 }
 
 template <class T>
 template <int Degree>
 void Transfer<T>::interpolate(bool add) {
+  if (fine_.plan.assembled && !staging_) {
+    return fine_.run(FoldedInterpolate<T, Degree>{cover_.whole.parts(), coarse_.wall_map(Degree), coarse_.u,
+                                                  fine_.u, add});
+  }
   coarse_.run(coarse_.interpolation_walls(coarse_.u, Degree));
   if (staging_) {
     staging_->up(coarse_.u, staging_->field());

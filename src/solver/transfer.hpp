@@ -17,8 +17,8 @@ class Transfer {
 
   // to = restrict(from). The max norm of `from` is left in `slot`.
   void restrict(Field<T> from, Field<T> to, Slot slot = Slot::unused);
-  // coarse f = restrict(fine f - A u)
-  void restrict_residual();
+  // coarse f = restrict(fine f - A u), and coarse u = 0
+  void pose_coarse_problem();
   // fine u += interpolate(coarse u), quadratically
   void add_correction();
   // fine u = interpolate(coarse u), at the order of the operator

@@ -4,6 +4,7 @@
 #include "backend/operations/ghosts.hpp"
 #include "backend/operations/residuals.hpp"
 #include "numerics/krylov.hpp"
+#include "numerics/sparse_matrix.hpp"
 
 namespace fvmg {
 
@@ -12,7 +13,8 @@ template <class T>
 struct LevelView {
   Parts<Patch> boxes;
   Operator<T> matrix;
-  Field<T> inverse_diagonal;  // on the bottom level only
+  SparseMatrix<T> rows;       // the same matrix, on a level that is assembled
+  Field<T> inverse_diagonal;  // on the bottom level, and where a GPU sweeps bricks
   double cells = 0;           // on all ranks
   bool singular = false;      // constants are in the null space
   bool operator==(const LevelView&) const = default;
@@ -44,8 +46,8 @@ struct VectorSpace {
 };
 
 // Improves u until the residual has fallen a thousandfold.
-template <class Space, class T>
-FVMG_INLINE void solve_bottom(const Space& space, Field<T> u, Field<T> f, KrylovVectors<Field<T>> vectors) {
+template <class Space, class Vector>
+FVMG_INLINE void solve_bottom(const Space& space, Vector& u, Vector f, KrylovVectors<Vector> vectors) {
   constexpr int max_iterations = 200;
   space.residual(vectors.r, u, f);
   space.project(vectors.r);
@@ -56,7 +58,8 @@ FVMG_INLINE void solve_bottom(const Space& space, Field<T> u, Field<T> f, Krylov
   });
 }
 
-// solve_bottom on a level of one box, as one operation: a GPU runs it without a word from the host.
+// solve_bottom on a level of one box, as one operation: a GPU runs it on the assembled rows, without a word
+// from the host.
 template <class T, int Order>
 struct BottomSolve {
   LevelView<T> level;
@@ -65,18 +68,19 @@ struct BottomSolve {
   FillWalls<T> walls;
   Parts<Copy> periodic_copies;
 
-  // The `workers` can run(operation) and reduce(operation).
+  // On the stencil. The `workers` can run(operation) and reduce(operation).
   template <class Workers>
-  FVMG_INLINE void run_on(Workers& workers) const {
+  void run_on(Workers& workers) const {
     Team<Workers> team{workers, *this};
-    solve_bottom(VectorSpace<T, Order, Team<Workers>>{level, team}, u, f, vectors);
+    Field<T> solution = u;
+    solve_bottom(VectorSpace<T, Order, Team<Workers>>{level, team}, solution, f, vectors);
   }
 
   template <class Workers>
   struct Team : Workers {
     const BottomSolve& solve;
 
-    FVMG_INLINE void refresh(Field<T> x) {
+    void refresh(Field<T> x) {
       this->run(solve.walls.on(x));
       this->run(CopyCells<T>{solve.periodic_copies, x, x});
     }

@@ -4,8 +4,8 @@
 #include <limits>
 
 #include "backend/operations/transfers.hpp"
+#include "numerics/folding.hpp"
 #include "numerics/problem.hpp"
-#include "numerics/row_sum.hpp"
 
 namespace fvmg {
 
@@ -118,7 +118,7 @@ struct InvertDiagonal : OverCells {
 template <int Order>
 struct BoundSpectrum : OverCells {
   Operator<double> matrix;
-  WallMap walls;
+  WallMap<double> walls;
   Field<double> l1_divisor;
   Slot slot = Slot::scratch;
 

@@ -19,6 +19,7 @@ struct Smoothing : OverPairs {
   // A traversal that sees to the ends of its rows leaves only these rows, along the j and k walls.
   Parts<Patch> wall_rows;
   Parts<WallFace> wall_row_faces;
+  Field<T> inverse_diagonal;  // if the level keeps it
 
   bool operator==(const Smoothing&) const = default;
 };
@@ -39,8 +40,13 @@ struct Sweep : Smoothing<T> {
   bool operator==(const Sweep&) const = default;
 };
 
-// Jacobi and Chebyshev, on both colours: out = u + momentum (u - out) + step (f - A u) / D
-// `out` starts as the iterate before u, which only Chebyshev reads.
+// The next iterate of Jacobi and Chebyshev, where the correction is (f - A u) / D.
+template <class T, class Value>
+FVMG_INLINE Value relaxed(Value now, Value before, Value correction, T step, T momentum) {
+  return now + momentum * (now - before) + step * correction;
+}
+
+// Jacobi and Chebyshev, on both colours. `out` starts as the iterate before u, which only Chebyshev reads.
 template <class T, int Order>
 struct Relax : Smoothing<T> {
   T step = 1, momentum = 0;
@@ -48,7 +54,7 @@ struct Relax : Smoothing<T> {
 
   template <class Value>
   FVMG_INLINE Value blend(Value now, Value before, Value correction) const {
-    return now + momentum * (now - before) + step * correction;
+    return relaxed(now, before, correction, step, momentum);
   }
   template <class Row>
   FVMG_INLINE auto update(const Row& row) const {
