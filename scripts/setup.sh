@@ -29,7 +29,7 @@ install_build_packages() {
   has_header g++ CLI/CLI.hpp || missing+=(libcli11-dev)
   has_header g++ fmt/core.h || missing+=(libfmt-dev)
   has_header g++ nlohmann/json.hpp || missing+=(nlohmann-json3-dev)
-  has_header g++ gtest/gtest.h || missing+=(libgtest-dev)
+  has_header g++ gmock/gmock.h || missing+=(libgtest-dev libgmock-dev)
   has_header mpicxx mpi.h || missing+=(libopenmpi-dev openmpi-bin)
   install_packages "${missing[@]}"
 }
