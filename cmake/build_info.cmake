@@ -1,10 +1,13 @@
 # Writes app/build_info.hpp, from which a report says what was measured.
 block()
-  set(commit unknown)
+  set(commit "")
   set(git_log ${PROJECT_SOURCE_DIR}/.git/logs/HEAD)
   if(EXISTS ${PROJECT_SOURCE_DIR}/.git)
     execute_process(COMMAND git rev-parse --short=12 HEAD WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
                     OUTPUT_VARIABLE commit OUTPUT_STRIP_TRAILING_WHITESPACE)
+  endif()
+  if(commit STREQUAL "") # not a clone, or git is absent
+    set(commit unknown)
   endif()
   if(EXISTS ${git_log}) # which grows whenever HEAD moves
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${git_log})

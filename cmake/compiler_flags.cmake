@@ -30,4 +30,6 @@ endif()
 if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
   # Clang warns of each `omp simd` loop that it leaves scalar, and the plain traversal marks them all.
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-pass-failed>")
+  # It also warns that libstdc++ 12's std::stable_sort calls a deprecated function.
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-deprecated-declarations>")
 endif()
