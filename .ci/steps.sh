@@ -18,11 +18,18 @@ need() {
   install_packages "${missing[@]}"
 }
 
-# Installs into $work/python, which stays off the PATH.
+# Installs into the caller's $venv, or else $work/python. Neither is on the PATH.
 need_from_pypi() {
+  local folder=${venv:-$work/python}
   need python3-venv
-  [[ -x $work/python/bin/pip ]] || /usr/bin/python3 -m venv "$work/python"
-  "$work/python/bin/pip" install --quiet "$@"
+  [[ -x $folder/bin/pip ]] || /usr/bin/python3 -m venv "$folder"
+  "$folder/bin/pip" install --quiet "$@"
+}
+
+# test_docs PYTEST ARGUMENTS... The docs' commands get the Python that has their packages.
+test_docs() {
+  need_from_pypi pytest markdown-it-py matplotlib 'reframe-hpc==4.*'
+  PATH=$work/python/bin:$PATH pytest --quiet "$@"
 }
 
 # configure NAME [CMAKE OPTIONS...] prepares the build folder $work/NAME. Warnings are errors there.
