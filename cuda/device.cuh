@@ -11,13 +11,13 @@
 namespace fvmg::vendor {
 
 // A tile is Pairs x Rows, and has Stages planes on their way from memory while it works on one.
-template <int Pairs, int Rows, int Stages>
+template <int Pairs, int Rows, int Stages, int Trim = 0>
 struct Shape {
-  static constexpr int pairs = Pairs, rows = Rows, stages = Stages;
+  static constexpr int pairs = Pairs, rows = Rows, stages = Stages, trim = Trim;
 };
 
 // Best first. A level takes the first that fits the card and suits the width of its boxes.
-using NvidiaTiles = std::tuple<Shape<32, 8, 3>, Shape<16, 16, 2>, Shape<16, 8, 1>>;
+using NvidiaTiles = std::tuple<Shape<32, 12, 2>, Shape<32, 12, 2, 2>, Shape<16, 16, 2>>;
 
 constexpr int widest_wavefront = 32;
 constexpr int lone_block_threads_log2 = 9;  // for a kernel of one block

@@ -5,9 +5,6 @@
 
 namespace fvmg::gpu {
 
-template <bool Odd>
-using Parity = std::bool_constant<Odd>;
-
 // For a rare branch. Otherwise the compiler would work out the branch's addresses once, before the march,
 // and keep them in registers that the stencil needs.
 __device__ __forceinline__ Index3 unhoisted(Index3 index) {
@@ -31,74 +28,84 @@ struct Tiling {
   }
 };
 
+// Tiles start at even indices, so the quad's first cell is red in the first plane, and colours then
+// alternate.
+template <int Colour>
+using FirstColour = std::integral_constant<int, Colour>;
+
 template <class Tile>
 class March {
  public:
   using T = typename Tile::T;
-  using Note = typename Tile::Note;
 
   __device__ __forceinline__ March(const Parts<Patch>& patches, const Tiling& tiling,
                                    const typename Tile::Sources& sources)
       : shared(dynamic_shared()),
         patch(patch_of_block(patches, tiling)),
         cells(cells_of_block(patch, tiling)),
-        seat(seat_of_thread(cells)),
+        seat(seat_of_thread()),
         pair{cells.lo.i / 2 + seat.i, cells.lo.j + seat.j, 0},
+        has_cells(seated() && pairs_of(cells.grown(Tile::rim)).spans(0, pair.i) && pair.j < cells.hi.j),
         sources_(sources),
-        u_(shared.u, seat.i, seat.j),
-        beta_i_(shared.beta_i, seat.i, seat.j),
-        beta_j_(shared.beta_j, seat.i, seat.j),
-        beta_k_(shared.beta_k, seat.i, seat.j),
-        f_(shared.f, seat.i, seat.j) {
+        u_(shared.u, seat),
+        beta_i_(shared.beta_i, seat),
+        beta_j_(shared.beta_j, seat),
+        beta_k_(shared.beta_k, seat),
+        f_(shared.f, seat) {
     shared.pipeline.open();
     __syncthreads();
   }
 
   typename Tile::Shared& shared;
   const Patch patch;
-  const Box cells;    // of the tile
-  const Index3 seat;  // this thread's pair and row within the tile; -1 on the rim
-  Index3 pair;        // and in the level, in the plane in hand
+  const Box cells;       // of the tile
+  const Index3 seat;     // this thread's first pair and row within the tile; -1 on the rim
+  Index3 pair;           // and in the level, in the plane in hand
+  const bool has_cells;  // of the tile or its rim
 
-  // Accessors for the pair's even (0) or odd (1) cell.
-  __device__ __forceinline__ auto u(int odd) const {
-    return [this, odd](Index3 step) FVMG_FLAT { return u_(step + along(0, odd)); };
+  // Accessors for a cell of the quad.
+  __device__ __forceinline__ auto u(int cell) const {
+    return [this, cell](Index3 step) FVMG_FLAT { return u_(step + in_quad(cell)); };
   }
-  __device__ __forceinline__ auto beta(int odd) const {
-    return [this, odd](int axis, Index3 step) FVMG_FLAT {
-      step.i += odd;
+  __device__ __forceinline__ auto beta(int cell) const {
+    return [this, cell](int axis, Index3 step) FVMG_FLAT {
+      step = step + in_quad(cell);
       return axis == 0 ? beta_i_(step) : axis == 1 ? beta_j_(step) : beta_k_(step);
     };
   }
-  __device__ __forceinline__ T f(int odd) const { return f_(along(0, odd)); }
-  __device__ __forceinline__ Site site(int odd) const { return Site::in_pair(patch.place, pair, odd); }
-  __device__ __forceinline__ T flux(int odd) const { return net_flux<Tile::order, T>(u(odd), beta(odd)); }
+  __device__ __forceinline__ T f(int cell) const { return f_(in_quad(cell)); }
+  __device__ __forceinline__ T net_flux(int cell) const {
+    return balance<Tile::order, T>([&](int d, int s) FVMG_FLAT {
+      return d == 2 && s < 0 ? floor_flux_[cell] : face_flux<Tile::order, T>(u(cell), beta(cell), d, s);
+    });
+  }
+  __device__ __forceinline__ Index3 first_cell() const { return pair.with(0, 2 * pair.i); }
+  __device__ __forceinline__ Site site(int cell) const {
+    return Site{first_cell(), first_colour_, 0, offset_, patch.place.row, patch.place.plane}.moved(
+        in_quad(cell));
+  }
+
+  __device__ static bool in_body() { return Tile::rim == 0 || threadIdx.x < Tile::body_threads; }
   __device__ static bool seated() {
-    return threadIdx.x < 2 * Tile::half_threads && threadIdx.x % Tile::half_threads < Tile::half_seats;
+    return in_body() ? threadIdx.x < Tile::body_seats : threadIdx.x < Tile::body_threads + Tile::end_seats;
   }
-  // Whether this thread has a column of `region`.
-  __device__ __forceinline__ bool within(Box region) const {
-    return seated() && pairs_of(region).spans(0, pair.i) && region.spans(1, pair.j);
+  // Whether a cell of the quad is in a column of `region`.
+  __device__ __forceinline__ bool within(Box region, int cell) const {
+    const Index3 at = first_cell() + in_quad(cell);
+    return seated() && region.spans(0, at.i) && region.spans(1, at.j);
   }
-  // The pair's values of the mass term. They bypass the rings, which Poisson would then pay for.
-  __device__ __forceinline__ void load_mass(Field<T> field, bool wanted, T (&mass)[2]) const {
-    mass[0] = mass[1] = 0;
-    if (!field || !wanted) return;
-    const Index3 at = unhoisted(pair);
-    FVMG_UNROLL
-    for (int odd = 0; odd < 2; ++odd) {
-      const Site cell = Site::in_pair(patch.place, at, odd);
-      mass[odd] = *cell.in(field);
-      vendor::prefetch(cell.moved(along(2, 2)).in(field));
-    }
-  }
-  __device__ __forceinline__ Note& note(int planes_ago, int di = 0, int dj = 0) const {
-    return shared.notes[(pair.k - planes_ago) & 1][seat.j + dj + 2 * Tile::rim][seat.i + di + 2 * Tile::rim];
+  // The note of the cell `step` away from the quad's first.
+  __device__ __forceinline__ T& note(Index3 step) const {
+    return shared.notes[first_colour_ ^ (step.k & 1)][step.i & (Tile::notes_in_pair - 1)][seat.j + step.j + 2]
+                       [seat.i + (step.i >> 1) + 1];
   }
 
   // work() calls this after its last look at the fields. It must come before any store to shared memory,
   // after which the compiler would load the values again.
   __device__ __forceinline__ void leave() {
+    FVMG_UNROLL
+    for (int cell = 0; cell < quad_cells; ++cell)
+      floor_flux_[cell] = face_flux<Tile::order, T>(u(cell), beta(cell), 2, 1);
     for_each_window([](auto& window) FVMG_FLAT { window.leave(); });
   }
 
@@ -107,77 +114,46 @@ class March {
   __device__ __forceinline__ void catch_up() {
     if constexpr (Tile::Pipeline::lets_threads_drift) {
       if (pair.k > first_) shared.pipeline.wait_until_all_done_with(pair.k - first_ - 1);
+      fetch<false>(pair.k - first_ + Tile::stages);
     }
   }
 
-  // Calls work() on each plane of the tile and of its rim. Whatever it returns goes into
-  // this thread's note.
+  // Calls work(FirstColour) on each plane of the tile and of its rim.
   template <class Work>
   __device__ __forceinline__ void run(Work work) {
-    start();
-#pragma unroll 1
-    while (pair.k + 1 < cells.hi.k + Tile::rim)
-      step([&]() FVMG_FLAT { return visit(red_is_odd() ? 1 : 0, work); });
-  }
+    first_ = cells.lo.k - Tile::rim - Tile::reach;
+    pair.k = first_ - 1;
+    offset_ = patch.place.offset(first_cell());
+    corner_ = corner_in_array(first_);
+    fetch<true>(0);
+    for (unsigned plane = 1; plane < Tile::stages; ++plane) fetch<false>(plane);
 
-  // The same, but calling work(Parity<whether red is the pair's odd cell>). Knowing that at
-  // compile time saves working out everything for both cells and then choosing. So even and odd rows run
-  // the same loop, half a turn apart.
-  template <class Work>
-  __device__ __forceinline__ void run_by_parity(Work work) {
-    start();
-    const auto turn = [&](auto parity) FVMG_FLAT {
-      step([&]()
-               FVMG_FLAT { return visit(parity() ? black : red, [&]() FVMG_FLAT { return work(parity); }); });
-      return pair.k == cells.hi.k;
-    };
-    bool skip = vendor::any_in_wavefront(!red_is_odd());
+      // The planes before the first only fill the registers.
 #pragma unroll 1
-    for (;; skip = false) {
-      if (!skip && turn(Parity<false>{})) return;
-      if (turn(Parity<true>{})) return;
+    for (int before = Tile::reach; before > 0; --before) {
+      step(before & 1, [&]() FVMG_FLAT {
+        leave();
+        catch_up();
+      });
+    }
+#pragma unroll 1
+    while (pair.k + 1 < cells.hi.k + Tile::rim) {
+      step(red, [&]() FVMG_FLAT { work(FirstColour<red>{}); });
+      step(black, [&]() FVMG_FLAT { work(FirstColour<black>{}); });
     }
   }
 
  private:
-  // Starts the copies, and passes through the planes that only fill the registers.
-  __device__ __forceinline__ void start() {
-    first_ = cells.lo.k - Tile::rim - Tile::reach;
-    pair.k = first_ - 1;
-    corner_ = corner_in_array(first_);
-    fetch<true>(0);
-    for (unsigned plane = 1; plane < Tile::stages; ++plane) fetch<false>(plane);
-#pragma unroll 1
-    for (int plane = 0; plane < Tile::reach; ++plane) {
-      step([&]() FVMG_FLAT {
-        return visit(red_is_odd() ? 1 : 0, [&]() FVMG_FLAT {
-          leave();
-          catch_up();
-          return Note{};
-        });
-      });
-    }
-  }
-
-  __device__ __forceinline__ bool red_is_odd() const { return ((pair.j + pair.k) & 1) != 0; }
-
   template <class Work>
-  __device__ __forceinline__ void step(Work work) {
+  __device__ __forceinline__ void step(int first_colour, Work work) {
     const unsigned plane = ++pair.k - first_;
+    offset_ += patch.place.plane;
+    first_colour_ = first_colour;
     shared.pipeline.wait(plane);
     if constexpr (!Tile::Pipeline::lets_threads_drift) fetch<false>(plane + Tile::stages);
-    const Note written = work();
-    if (seated()) note(0) = written;
-    if constexpr (Tile::Pipeline::lets_threads_drift) {
-      shared.pipeline.done_with(plane);
-      fetch<false>(plane + Tile::stages);
-    }
-  }
-
-  template <class Work>
-  __device__ __forceinline__ Note visit(int even_colour, Work work) {
-    for_each_window([&](auto& window) FVMG_FLAT { window.enter(pair.k - first_, even_colour); });
-    return work();
+    for_each_window([&](auto& window) FVMG_FLAT { window.enter(plane, first_colour); });
+    work();
+    if constexpr (Tile::Pipeline::lets_threads_drift) shared.pipeline.done_with(plane);
   }
 
   __device__ static typename Tile::Shared& dynamic_shared() {
@@ -205,17 +181,14 @@ class March {
     return intersection(patch.cells, Box{lo, hi}.with(0, cut(lo.i), cut(hi.i)));
   }
 
-  // Each half has whole rows, then a row of the rim, then the two ends of each row. Spare threads shadow the
-  // last seat.
-  __device__ static Index3 seat_of_thread(Box cells) {
-    const int odd_row = threadIdx.x < Tile::half_threads ? 0 : 1;
-    const int thread = ::min(int(threadIdx.x) - odd_row * Tile::half_threads, Tile::half_seats - 1);
-    const int extra = thread - Tile::half_row_threads;
-    if (extra >= 0) return {extra % 2 == 0 ? -1 : Tile::pairs, extra / 2 * 2 + odd_row, 0};
-    // The two pairs at a wall must also share a wavefront.
-    const int turn = Tile::pairs > 32 && cells.extent().i % 64 == 2 ? 2 : 0;
-    const int row = 2 * (thread / Tile::pairs) + odd_row;
-    return {(thread + turn) % Tile::pairs, row > Tile::rows ? -1 : row, 0};
+  // Spare threads shadow the last seat.
+  __device__ static Index3 seat_of_thread() {
+    if (in_body()) {
+      const int seat = ::min(int(threadIdx.x), Tile::body_seats - 1);
+      return {seat % Tile::pairs, seat / Tile::pairs * 2 - Tile::rim, 0};
+    }
+    const int seat = ::min(int(threadIdx.x) - Tile::body_threads, Tile::end_seats - 1);
+    return {seat % 2 == 0 ? -1 : Tile::pairs, seat / 2 * 2 - Tile::rim, 0};
   }
 
   // Where the tile's halo begins on plane k, as column, row and plane of the arrays.
@@ -263,9 +236,13 @@ class March {
   const typename Tile::Sources& sources_;
   int first_;  // plane of the march
   Index3 corner_;
+  std::int64_t offset_;  // of the quad's first pair
+  int first_colour_;
+  T floor_flux_[quad_cells] = {};  // through each cell's low face along k
   Window<Tile, typename Tile::URing> u_;
-  Window<Tile, typename Tile::SideRing> beta_i_, beta_j_;
-  Window<Tile, typename Tile::TopRing> beta_k_;
+  Window<Tile, typename Tile::BetaIRing> beta_i_;
+  Window<Tile, typename Tile::BetaJRing> beta_j_;
+  Window<Tile, typename Tile::BetaKRing> beta_k_;
   Window<Tile, typename Tile::FRing> f_;
 };
 

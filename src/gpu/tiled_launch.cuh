@@ -15,7 +15,7 @@ namespace fvmg::gpu {
 template <class Shape>
 std::string name_of(Shape /*shape*/) {
   return std::to_string(2 * Shape::pairs) + "x" + std::to_string(Shape::rows) + "x" +
-         std::to_string(Shape::stages);
+         std::to_string(Shape::stages) + (Shape::trim ? "t" : "");
 }
 
 // The most shared memory that any kernel takes with this shape, static variables included.

@@ -1,7 +1,7 @@
 // Red and black in one pass over a tile, at order 4.
 //
-// A thread first takes the residual of both its cells from the old values, which share most of their loads.
-// That finishes the red cell. The residual is linear in u, so the black one then only lacks the changes of
+// A thread first takes the residual of all its cells from the old values, which share most of their loads.
+// That finishes the red cells. The residual is linear in u, so a black one then only lacks the changes of
 // its six red neighbours times their weights. Those are all known one plane later.
 #pragma once
 
@@ -16,64 +16,83 @@ struct RedBlackPass {
                                              Results /*results*/) const {
     if (march.cells.empty()) return;
     const Operator<T>& matrix = op.matrix;
-    const Box cells = march.cells, reds = red_cells(march.patch.box, cells, op.walls.inside);
-    const bool owner = march.within(cells),
-               live = march.within(intersection(cells.grown(1), op.walls.inside));
-    const bool stores[2] = {march.within(reds) && reds.spans(0, 2 * march.pair.i),
-                            march.within(reds) && reds.spans(0, 2 * march.pair.i + 1)};
-    const RowEnds<Tile> row_ends(march, op.walls, live);
-    Waiting<T> black;
-    T last_change = 0;  // of this pair's red cell in the plane before
-    march.run_by_parity([&](auto red_is_odd) FVMG_FLAT {
-      constexpr int r = red_is_odd() ? 1 : 0, b = 1 - r;  // the red and the black cell of the pair
-      T weight[2];
-      row_ends.template wall_weights<r>(matrix, weight);
-      T red_below = march.u(b)(along(2, -1)) + last_change;
-      auto along_i = axis_beta<4>(march.beta(b), 0), along_j = axis_beta<4>(march.beta(b), 1),
-           along_k = axis_beta<4>(march.beta(b), 2);
-      weight[r] += centre_weight<4, T>(march.beta(r));
-      weight[b] += centre_weight<4, T>(along_i, along_j, along_k);
-      for (T* value : {&along_i.tilt, &along_j.tilt, &along_k.tilt, &weight[0], &weight[1], &red_below})
-        vendor::settle(*value);
-      const Pair<T> pair(matrix, march, live);
-      T change = pair.residual(r) * vendor::reciprocal(matrix.diagonal(weight[r], pair.mass[r]));
-      vendor::settle(change);  // a branch here would cost more than it saves
-      change = live ? change : 0;
+    const Box cells = march.cells, inside = op.walls.inside, reds = red_cells(march.patch.box, cells, inside);
+    const bool between_walls = inside.spans(0, 2 * march.pair.i);
+    const bool owns[2] = {march.within(cells, 0), march.within(cells, 2)};
+    const bool stores[quad_cells] = {march.within(reds, 0), march.within(reds, 1), march.within(reds, 2),
+                                     march.within(reds, 3)};
+    const WallWeights<Tile> wall_weights(matrix, march, inside);
+    const RowEnds<Tile> row_ends(march, op);
+    Waiting<T> waiting[2];  // each row's black cell in the plane before
+    T last_change[2] = {};  // and the change in its red one
 
-      // The black cell of the plane before lies under this red one.
-      T finished = black.finish(march.note(1, r - b), march.note(1, 0, -1), march.note(1, 0, 1), change);
+    march.run([&](auto first_colour) FVMG_FLAT {
+      const auto red_in = [](int row) { return 2 * row + (decltype(first_colour)::value ^ row); };
+      T walls[quad_cells], weight[quad_cells], below[quad_cells];
+      AxisBeta<T> axes[2][3];  // of each row's black cell
+      wall_weights.load(walls);
+      const Quad<T> quad(matrix, march, [&]() FVMG_FLAT {
+        FVMG_UNROLL
+        for (int row = 0; row < 2; ++row) {
+          const int r = red_in(row), b = r ^ 1;
+          FVMG_UNROLL
+          for (int d = 0; d < 3; ++d) {
+            axes[row][d] = axis_beta<4>(march.beta(b), d);
+            vendor::settle(axes[row][d].tilt);
+          }
+          weight[r] = centre_weight<4, T>(march.beta(r));
+          weight[b] = centre_weight<4, T>(march.beta(b));
+          below[b] = march.u(b)(along(2, -1)) + last_change[row];
+          for (T* value : {&weight[r], &weight[b], &below[b]}) vendor::settle(*value);
+        }
+      });
+      const auto inverse_diagonal = [&](int cell) FVMG_FLAT {
+        return vendor::reciprocal(matrix.diagonal(weight[cell] + walls[cell], quad.mass[cell]));
+      };
 
-      // This plane's black cell. Along a j or k wall it comes out wrong, and is swept again later.
-      const T inverse = vendor::reciprocal(matrix.diagonal(weight[b], pair.mass[b])),
-              gain = matrix.scale * inverse;
-      black.value =
-          pair.u[b] + inverse * pair.residual(b) +
-          gain * (near_weight<4, T>(along_i, r - b) * change + near_weight<4, T>(along_k, -1) * last_change);
-      black.beside = gain * near_weight<4, T>(along_i, b - r);
-      black.south = gain * near_weight<4, T>(along_j, -1);
-      black.north = gain * near_weight<4, T>(along_j, 1);
-      black.above = gain * near_weight<4, T>(along_k, 1);
+      T change[2];
+      FVMG_UNROLL
+      for (int row = 0; row < 2; ++row) {
+        const int r = red_in(row);
+        change[row] = quad.residual(r) * inverse_diagonal(r);
+        vendor::settle(change[row]);  // a branch here would cost more than it saves
+        change[row] = between_walls ? change[row] : 0;
+        if (stores[r] && reds.spans(2, march.pair.k))
+          vendor::store_for_later(march.site(r).in(op.out), quad.u[r] + change[row]);
+        if (march.seated()) march.note(in_quad(r)) = change[row];
+      }
+      if (!march.in_body()) return row_ends.follow();
 
-      const bool finishes = owner && march.pair.k > cells.lo.k;
-      row_ends.template finish_black<r>(op.out, finishes, owner, change, gain, red_below, finished,
-                                        black.value);
-      const std::int64_t offset = march.site(0).offset;
-      if (stores[r] && reds.spans(2, march.pair.k))
-        vendor::store_for_later(&op.out.reds[offset], pair.u[r] + change);
-      if (finishes) vendor::store_for_later(&op.out.blacks[offset - march.patch.place.plane], finished);
-      return last_change = change;
+      FVMG_UNROLL
+      for (int row = 0; row < 2; ++row) {
+        // The black cell of the plane before lies under this red one.
+        const int r = red_in(row), b = r ^ 1;
+        const Index3 under = in_quad(r) - along(2);
+        below[r] = waiting[row].finish(march.note(under + along(0, outwards(r).i)),
+                                       march.note(under + along(1, outwards(r).j)), change[row]);
+        if (owns[row] && march.pair.k > cells.lo.k)
+          vendor::store_for_later(march.site(r).moved(along(2, -1)).in(op.out), below[r]);
+
+        // This plane's black cell. Along a j or k wall it comes out wrong, and is swept again later.
+        const T inverse = inverse_diagonal(b), gain = matrix.scale * inverse;
+        const auto near = [&](int d, int s) FVMG_FLAT { return near_weight<4, T>(axes[row][d], s); };
+        const Index3 out = outwards(b);
+        const T known = near(0, -out.i) * change[row] + near(1, -out.j) * change[1 - row] +
+                        near(2, -1) * last_change[row];
+        waiting[row] = {quad.u[b] + inverse * quad.residual(b) + gain * known, gain * near(0, out.i),
+                        gain * near(1, out.j), gain * near(2, 1)};
+        last_change[row] = change[row];
+      }
+      row_ends.note_changes(change);
+      row_ends.note_values(below);
     });
+    row_ends.close();
   }
 
   // That later sweep reads red on the rim of the box too, so tiles near a wall store it.
   __device__ static Box red_cells(Box box, Box cells, Box inside) {
     if (inside.grown(-wall_taps).with(0, cells.lo.i, cells.hi.i).contains(cells)) return cells;
-    FVMG_UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-      cells = cells.with(axis, cells.lo[axis] - (cells.lo[axis] == box.lo[axis] ? 1 : 0),
-                         cells.hi[axis] + (cells.hi[axis] == box.hi[axis] ? 1 : 0));
-    }
-    return intersection(cells, inside);
+    return intersection(with_rim(cells, box, 1), inside);
   }
 };
 

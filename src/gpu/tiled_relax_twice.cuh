@@ -14,11 +14,12 @@ namespace fvmg::gpu {
 template <class T>
 struct StarWeights {
   template <class Beta>
-  __device__ __forceinline__ StarWeights(const Beta& beta, Index3 cell, bool near_wall,
-                                         const FillWalls<T>& walls)
-      : along{axis_beta<2>(beta, 0), axis_beta<2>(beta, 1), axis_beta<2>(beta, 2)},
-        own(centre_weight<2, T>(along[0], along[1], along[2])) {
-    if (!near_wall) return;
+  __device__ __forceinline__ void load(const Beta& beta) {
+    FVMG_UNROLL
+    for (int axis = 0; axis < 3; ++axis) along[axis] = axis_beta<2>(beta, axis);
+    own = centre_weight<2, T>(beta);
+  }
+  __device__ __forceinline__ void fold_walls(Index3 cell, const FillWalls<T>& walls) {
     const auto fold = [&](int wall, T ghost, T& opposite) FVMG_FLAT {
       own += walls.formulas[wall].weight[0][0] * ghost;
       opposite += walls.formulas[wall].weight[0][1] * ghost;
@@ -44,70 +45,72 @@ struct RelaxTwicePass {
     if (march.cells.empty()) return;
     const Operator<T>& matrix = op.matrix;
     const Box cells = march.cells, inside = op.walls.inside;
-    const bool owner = march.within(cells), live = march.within(intersection(cells.grown(1), inside));
-    const RowEnds<Tile> row_ends(march, op.walls, live);
-    // No smoother has both momentum and divisors of its own.
-    OwnValues<Tile> extra(march,
-                          !ByColour && live ? op.first.momentum != 0 ? op.before : op.divisor : Field<T>{});
-    Waiting<T> waiting[2];
-    typename Tile::Note last_change{};
+    const bool owns[2] = {march.within(cells, 0), march.within(cells, 2)};
+    const bool live[2] = {march.within(inside, 0), march.within(inside, 2)};
+    const bool regular = march.within(matrix.shell.regular, 0) && march.within(matrix.shell.regular, 3);
+    const RowEnds<Tile> row_ends(march, op);
+    Waiting<T> waiting[quad_cells];
+    T last_change[quad_cells] = {};
 
-    const auto plane = [&](auto red_is_odd) FVMG_FLAT {
-      const auto in_first = [](int cell) { return !ByColour || decltype(red_is_odd)::value == (cell == 1); };
-      const auto in_second = [&](int cell) { return !ByColour || !in_first(cell); };
-      const auto weights_of = [&](int cell) FVMG_FLAT {
-        const Index3 at = march.site(cell).cell;
-        return StarWeights<T>(march.beta(cell), at, live && !matrix.shell.regular.contains(at), op.walls);
-      };
-      const StarWeights<T> weights[2] = {weights_of(0), weights_of(1)};
-      const Pair<T> pair(matrix, march, live);
-
-      typename Tile::Note change;
-      T diagonal[2], inverse[2], finished[2];
-      FVMG_UNROLL
-      for (int cell = 0; cell < 2; ++cell) {
-        diagonal[cell] = matrix.diagonal(weights[cell].own, pair.mass[cell]);
-        inverse[cell] = vendor::reciprocal(!ByColour && op.divisor ? extra.of[cell] : diagonal[cell]);
-        const T wanted = op.first.step * inverse[cell] * pair.residual(cell) +
-                         op.first.momentum * (pair.u[cell] - extra.of[cell]);
-        change.of[cell] = in_first(cell) && live && inside.spans(2, march.pair.k) ? wanted : 0;
+    march.run([&](auto first_colour) FVMG_FLAT {
+      const auto is_red = [](int cell) { return decltype(first_colour)::value == colour_of(in_quad(cell)); };
+      const auto in_first = [&](int cell) { return !ByColour || is_red(cell); };
+      const auto in_second = [&](int cell) { return !ByColour || !is_red(cell); };
+      // No smoother has both momentum and divisors of its own.
+      T extra[quad_cells];
+      load_own(march, ByColour ? Field<T>{} : op.first.momentum != 0 ? op.before : op.divisor, extra);
+      StarWeights<T> weights[quad_cells];
+      const Quad<T> quad(matrix, march, [&]() FVMG_FLAT {
+        FVMG_UNROLL
+        for (int cell = 0; cell < quad_cells; ++cell) weights[cell].load(march.beta(cell));
+      });
+      if (march.has_cells && !(regular && matrix.shell.regular.spans(2, march.pair.k))) {
+        const Index3 first = unhoisted(march.first_cell());
+        FVMG_UNROLL
+        for (int cell = 0; cell < quad_cells; ++cell)
+          weights[cell].fold_walls(first + in_quad(cell), op.walls);
       }
-      extra.load_next();
+
+      T change[quad_cells], diagonal[quad_cells], inverse[quad_cells], finished[quad_cells];
+      FVMG_UNROLL
+      for (int cell = 0; cell < quad_cells; ++cell) {
+        diagonal[cell] = matrix.diagonal(weights[cell].own, quad.mass[cell]);
+        inverse[cell] = vendor::reciprocal(!ByColour && op.divisor ? extra[cell] : diagonal[cell]);
+        T wanted = inverse[cell] * quad.residual(cell);
+        if (!ByColour) wanted = op.first.step * wanted + op.first.momentum * (quad.u[cell] - extra[cell]);
+        change[cell] = in_first(cell) && live[cell / 2] && inside.spans(2, march.pair.k) ? wanted : 0;
+        if (in_first(cell) && march.seated()) march.note(in_quad(cell)) = change[cell];
+      }
+      if (!march.in_body()) return row_ends.follow();
 
       FVMG_UNROLL
-      for (int cell = 0; cell < 2; ++cell) {
-        const int outwards = 2 * cell - 1;
-        finished[cell] =
-            waiting[cell].finish(march.note(1, outwards).of[1 - cell], march.note(1, 0, -1).of[cell],
-                                 march.note(1, 0, 1).of[cell], change.of[cell]);
-        if (!in_first(cell)) finished[cell] = waiting[cell].value;  // it was red in the plane before
-        const T rate = op.second.step * inverse[cell], gain = rate * matrix.scale;
+      for (int cell = 0; cell < quad_cells; ++cell) {
+        const Index3 out = outwards(cell), under = in_quad(cell) - along(2);
+        finished[cell] = in_first(cell)
+                             ? waiting[cell].finish(march.note(under + along(0, out.i)),
+                                                    march.note(under + along(1, out.j)), change[cell])
+                             : waiting[cell].value;  // it was red in the plane before
+        const T between = quad.u[cell] + change[cell];
+        const T rate = ByColour ? inverse[cell] : op.second.step * inverse[cell], gain = rate * matrix.scale;
         const StarWeights<T>& weight = weights[cell];
-        waiting[cell] = {pair.u[cell] + (1 + op.second.momentum) * change.of[cell] +
-                             rate * (pair.residual(cell) - diagonal[cell] * change.of[cell]) +
-                             gain * (weight.of(0, -outwards) * change.of[1 - cell] +
-                                     weight.of(2, -1) * last_change.of[cell]),
-                         gain * weight.of(0, outwards), gain * weight.of(1, -1), gain * weight.of(1, 1),
-                         gain * weight.of(2, 1)};
-        if (!in_second(cell)) waiting[cell].value = pair.u[cell] + change.of[cell];
-      }
+        const T known = weight.of(0, -out.i) * change[cell ^ 1] + weight.of(1, -out.j) * change[cell ^ 2] +
+                        weight.of(2, -1) * last_change[cell];
+        const T alone = ByColour ? quad.u[cell] + rate * quad.residual(cell)
+                                 : between + op.second.momentum * change[cell] +
+                                       rate * (quad.residual(cell) - diagonal[cell] * change[cell]);
+        waiting[cell] = {in_second(cell) ? alone + gain * known : between, gain * weight.of(0, out.i),
+                         gain * weight.of(1, out.j), gain * weight.of(2, 1)};
+        last_change[cell] = change[cell];
 
-      const bool finishes = owner && march.pair.k > cells.lo.k;
-      FVMG_UNROLL
-      for (int cell = 0; cell < 2; ++cell) {
         const Site site = march.site(cell);
-        if (!ByColour && op.between && owner && cells.spans(2, march.pair.k))
-          vendor::store_for_later(site.in(op.between), pair.u[cell] + change.of[cell]);
-        if (finishes) vendor::store_for_later(site.moved(along(2, -1)).in(op.out), finished[cell]);
+        if (!ByColour && op.between && owns[cell / 2] && cells.spans(2, march.pair.k))
+          vendor::store_for_later(site.in(op.between), between);
+        if (owns[cell / 2] && march.pair.k > cells.lo.k)
+          vendor::store_for_later(site.moved(along(2, -1)).in(op.out), finished[cell]);
       }
-      row_ends.store_ghosts(op.out, -1, finishes, finished);
-      return last_change = change;
-    };
-    if constexpr (ByColour) {
-      march.run_by_parity(plane);
-    } else {
-      march.run([&]() FVMG_FLAT { return plane(Parity<false>{}); });
-    }
+      row_ends.note_values(finished);
+    });
+    row_ends.close();
   }
 };
 

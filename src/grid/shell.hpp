@@ -7,8 +7,9 @@
 
 namespace fvmg {
 
-// Even and odd cells of a row are kept apart, so that a run of one colour has unit stride. Each half has the
-// four planes at the k walls, and then for every plane the four rows at the j walls and each row's two ends.
+// First come the four planes at the k walls. Every other plane has only its four rows at the j walls, and
+// the two ends of each row. A plane keeps even and odd cells apart, so that a run of one colour has unit
+// stride.
 struct Shell {
   Box regular;  // the cells that are not in the shell
   Box pairs;    // of the block and a rim around it
@@ -19,17 +20,26 @@ struct Shell {
   FVMG_INLINE bool has_row(Index3 cell) const {
     return !regular.spans(1, cell.j) || !regular.spans(2, cell.k);
   }
-  FVMG_INLINE std::int64_t plane_stride() const { return layers * pairs.extent().i + 2 * pairs.extent().j; }
-  FVMG_INLINE std::int64_t size() const { return 2 * half(); }
-
+  FVMG_INLINE std::int64_t size() const {
+    return layers * wall_plane() + pairs.extent().k * ring() + overrun;
+  }
   FVMG_INLINE std::int64_t offset(Index3 cell) const {
-    const Index3 at = cell.with(0, cell.i >> 1) - pairs.lo, extent = pairs.extent();
-    const std::int64_t start = (cell.i & 1) * half();
-    if (!regular.spans(2, cell.k))
-      return start + (std::int64_t{layer(cell, 2)} * extent.j + at.j) * extent.i + at.i;
-    const int in_plane = regular.spans(1, cell.j) ? layers * extent.i + 2 * at.j + layer(cell, 0) / 2
-                                                  : layer(cell, 1) * extent.i + at.i;
-    return start + whole_planes() + at.k * plane_stride() + in_plane;
+    return plane_start(cell.k) + (regular.spans(2, cell.k) ? in_ring(cell) : in_wall_plane(cell));
+  }
+
+  FVMG_INLINE std::int64_t plane_start(int k) const {
+    return regular.spans(2, k) ? layers * wall_plane() + (k - pairs.lo.k) * ring()
+                               : layer(k, 2) * wall_plane();
+  }
+  FVMG_INLINE int in_wall_plane(Index3 cell) const { return in_row(cell.j - pairs.lo.j, cell.i); }
+  FVMG_INLINE int in_ring(Index3 cell) const {
+    if (!regular.spans(1, cell.j)) return in_row(layer(cell.j, 1), cell.i);
+    return layers * (2 * pairs.extent().i + cell.j - pairs.lo.j) + (layer(cell.i, 0) & 2) + (cell.i & 1);
+  }
+  // The sizes of the two kinds of plane.
+  FVMG_INLINE std::int64_t wall_plane() const { return 2 * pairs.extent().with(2, 1).product(); }
+  FVMG_INLINE std::int64_t ring() const {
+    return std::int64_t{layers} * (2 * pairs.extent().i + pairs.extent().j);
   }
   bool operator==(const Shell&) const = default;
 
@@ -37,31 +47,30 @@ struct Shell {
   static constexpr int layers = 4, overrun = 16;  // a SIMD load may read past the last cell
 
   // 0 and 1 at the low wall, 2 and 3 at the high one.
-  FVMG_INLINE int layer(Index3 cell, int axis) const {
-    return cell[axis] < regular.lo[axis] ? cell[axis] : cell[axis] - regular.hi[axis] + 2;
+  FVMG_INLINE int layer(int index, int axis) const {
+    return index < regular.lo[axis] ? index : index - regular.hi[axis] + 2;
   }
-  FVMG_INLINE std::int64_t whole_planes() const { return pairs.extent().with(2, layers).product(); }
-  FVMG_INLINE std::int64_t half() const {
-    return whole_planes() + pairs.extent().k * plane_stride() + overrun;
+  FVMG_INLINE int in_row(int row, int i) const {
+    return (2 * row + (i & 1)) * pairs.extent().i + (i >> 1) - pairs.lo.i;
   }
 };
 
 // Where the black cell at each end of a row keeps its gains: one for each red cell that its ghosts are made
 // of. Those are in the two pairs nearest the wall, in its own row and in the four around that.
 struct RowEndSlots {
-  static constexpr int rows = 5, pairs = 2;
+  static constexpr int pairs = 2, count = 5 * pairs;
 
   Box block;
 
-  FVMG_INLINE static constexpr Index3 step_to(int row) {
+  // From the black cell's row to that of a slot's red one, whose pair is the slot modulo `pairs`.
+  FVMG_INLINE static constexpr Index3 step_to(int slot) {
+    const int row = slot / pairs;
     return row == 0 ? Index3{} : along((row + 1) / 2, row % 2 == 0 ? 1 : -1);
   }
-  FVMG_INLINE int stride() const { return block.extent().j; }
-  FVMG_INLINE std::int64_t plane_stride() const { return std::int64_t{2 * rows * pairs} * stride(); }
-  FVMG_INLINE std::int64_t size() const { return block.extent().k * plane_stride(); }
-  // Of the first gain. That for `row` and `pair` is (row pairs + pair) strides on.
+  FVMG_INLINE int plane() const { return 2 * count * block.extent().j; }
+  FVMG_INLINE std::int64_t size() const { return std::int64_t{block.extent().k} * plane(); }
   FVMG_INLINE std::int64_t offset(int side, int j, int k) const {
-    return (k - block.lo.k) * plane_stride() + side * rows * pairs * stride() + (j - block.lo.j);
+    return std::int64_t{k - block.lo.k} * plane() + (side * block.extent().j + j - block.lo.j) * count;
   }
   bool operator==(const RowEndSlots&) const = default;
 };

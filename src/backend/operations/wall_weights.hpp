@@ -31,8 +31,8 @@ struct WeighWalls : OverCells {
     const int depth = side == 0 ? cell.i : matrix.shell.regular.hi.i + 1 - cell.i;  // 0 at the wall
     const T gain = matrix.scale / row.diagonal();
     const RowEndSlots& slots = matrix.row_end_slots;
-    for (int slot = 0; slot < RowEndSlots::rows * RowEndSlots::pairs; ++slot) {
-      const Index3 to_row = RowEndSlots::step_to(slot / RowEndSlots::pairs);
+    for (int slot = 0; slot < RowEndSlots::count; ++slot) {
+      const Index3 to_row = RowEndSlots::step_to(slot);
       const int red_tap = 2 * (slot % RowEndSlots::pairs) + ((depth + 1 + colour_of(to_row)) & 1);
       T weight = 0;
       for_each_neighbour<Order, T>(row.beta(), [&](Index3 step, T neighbour) FVMG_FLAT {
@@ -40,7 +40,7 @@ struct WeighWalls : OverCells {
         if (ghost >= 0 && step.j == to_row.j && step.k == to_row.k)
           weight += neighbour * formulas[side].weight[ghost][red_tap];
       });
-      matrix.row_end_gains[slots.offset(side, cell.j, cell.k) + slot * slots.stride()] = gain * weight;
+      matrix.row_end_gains[slots.offset(side, cell.j, cell.k) + slot] = gain * weight;
     }
   }
   bool operator==(const WeighWalls&) const = default;

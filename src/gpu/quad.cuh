@@ -1,0 +1,112 @@
+// What a marching thread holds of its quad.
+#pragma once
+
+#include "gpu/march.cuh"
+
+namespace fvmg::gpu {
+
+// In a fused pass, a cell whose second sweep waits for three neighbours, with the effect that a change in
+// each has on it. Two are in other threads' quads, and one is in the next plane.
+template <class T>
+struct Waiting {
+  T value = 0;
+  T along_i = 0, along_j = 0, above = 0;
+
+  __device__ __forceinline__ T finish(T in_i, T in_j, T in_above) const {
+    return value + along_i * in_i + along_j * in_j + above * in_above;
+  }
+};
+
+// The directions in which a cell's neighbours lie outside its quad.
+FVMG_INLINE constexpr Index3 outwards(int cell) { return 2 * in_quad(cell) - Index3{1, 1, 0}; }
+
+// A quad's values of a field that only its own thread reads: zeros if the field is absent. They bypass the
+// rings, and are asked for two planes early to hide the wait.
+template <class Tile>
+__device__ __forceinline__ void load_own(const March<Tile>& march, Field<typename Tile::T> field,
+                                         typename Tile::T (&values)[quad_cells]) {
+  FVMG_UNROLL
+  for (int cell = 0; cell < quad_cells; ++cell) values[cell] = 0;
+  if (!field || !march.has_cells) return;
+  FVMG_UNROLL
+  for (int cell = 0; cell < quad_cells; ++cell) {
+    const Site site = march.site(cell);
+    values[cell] = *site.in(field);
+    vendor::prefetch(site.moved(along(2, 2)).in(field));
+  }
+}
+
+// What walls add to the own weight of each cell of a quad.
+template <class Tile>
+class WallWeights {
+ public:
+  using T = typename Tile::T;
+
+  __device__ __forceinline__ WallWeights(const Operator<T>& matrix, const March<Tile>& march, Box inside)
+      : matrix_(matrix), march_(march), inside_(inside) {
+    const Shell& shell = matrix.shell;
+    FVMG_UNROLL
+    for (int cell = 0; cell < quad_cells; ++cell) {
+      const Index3 at = march.first_cell() + in_quad(cell);
+      const bool wanted = march.within(march.cells.grown(Tile::rim), cell) && march.within(inside, cell);
+      in_ring_[cell] = wanted && !march.within(shell.regular, cell) ? shell.in_ring(at) : -1;
+      any_ = any_ || in_ring_[cell] >= 0;
+    }
+  }
+
+  __device__ __forceinline__ void load(T (&weights)[quad_cells]) const {
+    const Shell& shell = matrix_.shell;
+    const int k = march_.pair.k;
+    FVMG_UNROLL
+    for (int cell = 0; cell < quad_cells; ++cell) weights[cell] = 0;
+    const bool ring = shell.regular.spans(2, k);
+    if (ring ? !any_ : !inside_.spans(2, k) || !march_.has_cells) return;
+    const T* plane = matrix_.wall_weights + shell.plane_start(k);
+    const T* later = plane + 2 * shell.ring();
+    vendor::settle(plane);
+    vendor::settle(later);
+    const Index3 first = unhoisted(march_.first_cell());
+    FVMG_UNROLL
+    for (int cell = 0; cell < quad_cells; ++cell) {
+      const int at = ring ? in_ring_[cell] : shell.in_wall_plane(first + in_quad(cell));
+      if (at >= 0) weights[cell] = plane[at];
+      if (at >= 0) vendor::prefetch(later + at);
+    }
+  }
+
+ private:
+  const Operator<T>& matrix_;
+  const March<Tile>& march_;
+  Box inside_;
+  int in_ring_[quad_cells];  // or -1
+  bool any_ = false;
+};
+
+// u, f and A u at the cells of a thread's quad. Threads beyond the tile work on padding.
+template <class T>
+struct Quad {
+  // Calls look() while the plane is still in the rings, for whatever else the pass needs of it.
+  template <class Tile, class Look>
+  __device__ __forceinline__ Quad(const Operator<T>& matrix, March<Tile>& march, Look look) {
+    load_own(march, matrix.mass, mass);
+    FVMG_UNROLL
+    for (int cell = 0; cell < quad_cells; ++cell) {
+      u[cell] = march.u(cell)(here);
+      f[cell] = march.f(cell);
+      product[cell] = march.net_flux(cell);
+    }
+    look();
+    march.leave();
+    FVMG_UNROLL
+    for (int cell = 0; cell < quad_cells; ++cell) vendor::settle(product[cell]);
+    march.catch_up();
+    FVMG_UNROLL
+    for (int cell = 0; cell < quad_cells; ++cell)
+      product[cell] = matrix.apply(u[cell], product[cell], mass[cell]);
+  }
+  __device__ __forceinline__ T residual(int cell) const { return f[cell] - product[cell]; }
+
+  T u[quad_cells], f[quad_cells], product[quad_cells], mass[quad_cells];
+};
+
+}  // namespace fvmg::gpu
