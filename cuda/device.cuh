@@ -11,13 +11,13 @@
 namespace fvmg::vendor {
 
 // A tile is Pairs x Rows, and has Stages planes on their way from memory while it works on one.
-template <int Pairs, int Rows, int Stages, int Trim = 0>
+template <int Pairs, int Rows, int Stages>
 struct Shape {
-  static constexpr int pairs = Pairs, rows = Rows, stages = Stages, trim = Trim;
+  static constexpr int pairs = Pairs, rows = Rows, stages = Stages;
 };
 
 // Best first. A level takes the first that fits the card and suits the width of its boxes.
-using NvidiaTiles = std::tuple<Shape<32, 12, 2>, Shape<32, 12, 2, 2>, Shape<16, 16, 2>>;
+using NvidiaTiles = std::tuple<Shape<32, 12, 2>, Shape<32, 8, 3>, Shape<16, 16, 2>, Shape<16, 8, 1>>;
 
 constexpr int widest_wavefront = 32;
 constexpr int lone_block_threads_log2 = 9;  // for a kernel of one block
@@ -74,6 +74,16 @@ __device__ inline void settle(float& value) { asm volatile("" : "+f"(value)); }
 template <class T>
 __device__ void store_for_later(T* to, T value) {
   __stcs(to, value);
+}
+
+// Copies Count values into shared memory in the background, for this thread alone to read.
+template <int Count, class T>
+__device__ void start_copy(T* to, const T* from) {
+  __pipeline_memcpy_async(to, from, Count * sizeof(T));
+}
+__device__ inline void wait_for_own_copies() {
+  __pipeline_commit();
+  __pipeline_wait_prior(0);
 }
 
 __device__ inline void prefetch(const void* data) { asm volatile("prefetch.global.L2 [%0];" ::"l"(data)); }

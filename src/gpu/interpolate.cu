@@ -1,5 +1,5 @@
-// Interpolation on a large level. A block takes a stretch of whole rows, and then fills the ghosts at their
-// ends while those cells are still in the cache.
+// Interpolation on a large level. A block stages a brick of coarse cells in shared memory and splits them.
+// Then it fills the ghosts at the ends of its rows, while those cells are still in the cache.
 #include "gpu/kernels.cuh"
 
 namespace fvmg::gpu {
@@ -7,48 +7,93 @@ namespace {
 
 constexpr int threads = 256;
 
-// A block covers `size` units, and there are `count` blocks to a patch.
-template <class T, int Degree>
-__global__ void __launch_bounds__(threads, 3)
-    interpolate_kernel(const FVMG_IN_PLACE Interpolate<T, Degree> op, Index3 size, Index3 count) {
+template <class T, int Degree, int Width>
+struct CoarseBrick {
+  static constexpr int reach = Degree / 2, rows = threads / Width;
+  static constexpr int pitch = Width + Degree, layer = pitch * (rows + Degree);
+  // Flat bricks suit the memory best. Deeper ones repeat less arithmetic, of which degree 4 has much.
+  static constexpr int depth = Degree, planes = depth + Degree;
+
+  // Reads `cells` and those within reach of them.
+  __device__ __forceinline__ void load(Field<T> coarse, const Placement& place, Box cells) {
+    const Box wanted = cells.grown(reach);
+    for (int at = threadIdx.x; at < layer; at += threads) {
+      const Site site = Site::at(place, wanted.lo + Index3{at % pitch, at / pitch, 0});
+      if (!wanted.contains(site.cell)) continue;
+      T column[planes];
+      FVMG_UNROLL
+      for (int k = 0; k < planes; ++k)
+        column[k] = k < wanted.extent().k ? *site.moved(along(2, k)).in(coarse) : 0;
+      FVMG_UNROLL
+      for (int k = 0; k < planes; ++k) values[k][at] = column[k];
+    }
+  }
+  __device__ __forceinline__ T operator()(Index3 at) const {
+    return values[at.k + reach][(at.j + reach) * pitch + at.i + reach];
+  }
+
+  T values[planes][layer];
+};
+
+template <class T>
+__device__ void fill_row_ends(const FillWalls<T>& walls, const Placement& place, Box cells) {
+  for (int side = 0; side < 2; ++side) {
+    if (side == 0 ? cells.lo.i != walls.inside.lo.i : cells.hi.i != walls.inside.hi.i) continue;
+    const int ghost = side == 0 ? -1 : walls.inside.hi.i;
+    const WallFace face{cells.with(0, ghost, ghost + 1), place, 0, side};
+    for (unsigned row = threadIdx.x; row < face.cells.size(); row += threads)
+      walls(face, unit_of(face.cells, row));
+  }
+}
+
+// There are `count` blocks to a patch.
+template <class T, int Degree, int Width>
+__global__ void __launch_bounds__(threads, 4)
+    interpolate_kernel(const FVMG_IN_PLACE Interpolate<T, Degree> op, Index3 count) {
+  using Brick = CoarseBrick<T, Degree, Width>;
+  __shared__ Brick brick;
   vendor::let_next_kernel_start();
   const auto per_patch = static_cast<unsigned>(count.product());
   const Patch patch = op.parts[blockIdx.x / per_patch];
-  const Box all = op.range(patch);
-  const Index3 index = unit_of({{}, count}, blockIdx.x % per_patch);
-  const Index3 lo = all.lo + Index3{index.i * size.i, index.j * size.j, index.k};
-  // A wall's formula reads the children of two units, so no block may have just one.
+  const Box all = patch.cells.coarsened();
+  const Index3 index = unit_of({{}, count}, blockIdx.x % per_patch), size{Width, Brick::rows, Brick::depth};
+  const Index3 lo = all.lo + Index3{index.i * size.i, index.j * size.j, index.k * size.k};
+  // A wall's formula reads the children of two coarse cells, so no brick may have just one.
   const auto cut = [&](int i) { return i == all.hi.i - 1 && i > all.lo.i ? i - 1 : i; };
-  const Box units = intersection(all, Box{lo, lo + size}.with(0, cut(lo.i), cut(lo.i + size.i)));
-  const Index3 unit = units.lo + unit_of({{}, size}, threadIdx.x);
+  const Box cells = intersection(all, Box{lo, lo + size}.with(0, cut(lo.i), cut(lo.i + size.i)));
   vendor::wait_for_last_kernel();
-  if (units.contains(unit)) op(patch, unit);
+  if (cells.empty()) return;
 
+  brick.load(op.coarse, patch.coarse, cells);
   __syncthreads();
-  const int first_plane = patch.cells.lo.k + 2 * op.run * index.k;
-  const Box cells = intersection(
-      patch.cells, Box{2 * units.lo, 2 * units.hi}.with(2, first_plane, first_plane + 2 * op.run));
-  const Box inside = op.walls.inside;
-  for (int side = 0; side < 2; ++side) {
-    if (cells.empty() || (side == 0 ? cells.lo.i != inside.lo.i : cells.hi.i != inside.hi.i)) continue;
-    const int ghost = side == 0 ? -1 : inside.hi.i;
-    const WallFace face{cells.with(0, ghost, ghost + 1), patch.place, 0, side};
-    for (unsigned row = threadIdx.x; row < face.cells.size(); row += threads)
-      op.walls(face, unit_of(face.cells, row));
+  const Index3 seat = unit_of({{}, {Width, Brick::rows, 1}}, threadIdx.x);
+  if (cells.contains(cells.lo + seat)) {
+    op.split_run(patch, cells.lo + seat, cells.extent().k, [&](int plane) FVMG_FLAT {
+      return [&, plane](int di, int dj) FVMG_FLAT { return brick(seat + Index3{di, dj, plane}); };
+    });
   }
+  __syncthreads();
+  fill_row_ends(op.walls, patch.place, {2 * cells.lo, 2 * cells.hi});
+}
+
+template <int Width, class T, int Degree>
+void launch_bricks(const Interpolate<T, Degree>& op, Launcher& launcher) {
+  using Brick = CoarseBrick<T, Degree, Width>;
+  const Index3 cells = halved(op.parts.extent);
+  const Index3 count{divide_up(cells.i, Width), divide_up(cells.j, Brick::rows),
+                     divide_up(cells.k, Brick::depth)};
+  launcher.launch(interpolate_kernel<T, Degree, Width>, count.product() * op.parts.count, threads, 0, op,
+                  count);
 }
 
 }  // namespace
 
 template <class T, int Degree>
 void launch_tiled(const Interpolate<T, Degree>& op, Launcher& launcher) {
-  const Index3 units = halved(op.parts.extent);
-  int width = 4;
-  while (width < units.i && width < threads) width *= 2;
-  const Index3 size{width, threads / width, 1};
-  const Index3 count{divide_up(units.i, size.i), divide_up(units.j, size.j), divide_up(units.k, op.run)};
-  launcher.launch(interpolate_kernel<T, Degree>, count.product() * op.parts.count, threads, 0, op, size,
-                  count);
+  constexpr int widest = Degree == 2 ? 128 : 64;
+  if (op.parts.extent.i > widest) return launch_bricks<widest>(op, launcher);
+  if (op.parts.extent.i > 32) return launch_bricks<32>(op, launcher);
+  launch_bricks<16>(op, launcher);
 }
 
 template void launch_tiled(const Interpolate<double, 4>&, Launcher&);

@@ -22,7 +22,7 @@ struct Tally {
   static constexpr int most_summing_blocks = 2048;
 
   unsigned long long largest;
-  unsigned blocks_done;
+  unsigned blocks_done, progress;
   double sums[most_summing_blocks];
 };
 

@@ -1,6 +1,7 @@
 // One thread's march through its tile.
 #pragma once
 
+#include "gpu/pace.cuh"
 #include "gpu/tile.cuh"
 
 namespace fvmg::gpu {
@@ -21,6 +22,7 @@ struct Tiling {
   // From 0 to 1. The first tiles along k are longer than the mean by this much and the last shorter, so
   // that few start up, and yet all multiprocessors finish together.
   float taper = 0;
+  Waves waves;
 
   FVMG_INLINE int first_plane(int tile) const {
     const float x = static_cast<float>(tile) / static_cast<float>(count.k);
@@ -47,12 +49,16 @@ class March {
         pair{cells.lo.i / 2 + seat.i, cells.lo.j + seat.j, 0},
         has_cells(seated() && pairs_of(cells.grown(Tile::rim)).spans(0, pair.i) && pair.j < cells.hi.j),
         sources_(sources),
+        pace_(tiling.waves),
+        paces_(tiling.waves.progress != nullptr &&
+               vendor::any_in_wavefront(threadIdx.x == Tile::threads - 33)),
         u_(shared.u, seat),
         beta_i_(shared.beta_i, seat),
         beta_j_(shared.beta_j, seat),
         beta_k_(shared.beta_k, seat),
         f_(shared.f, seat) {
     shared.pipeline.open();
+    if (paces_ && cells.empty()) pace_.end_march(0);
     __syncthreads();
   }
 
@@ -139,8 +145,13 @@ class March {
 #pragma unroll 1
     while (pair.k + 1 < cells.hi.k + Tile::rim) {
       step(red, [&]() FVMG_FLAT { work(FirstColour<red>{}); });
-      step(black, [&]() FVMG_FLAT { work(FirstColour<black>{}); });
+      step(black, [&]() FVMG_FLAT {
+        if (paces_) pace_.look();
+        work(FirstColour<black>{});
+        if (paces_) pace_.end_step((pair.k - cells.lo.k + Tile::rim) / 2);
+      });
     }
+    if (paces_) pace_.end_march(cells.extent().k / 2 + Tile::rim);
   }
 
  private:
@@ -234,6 +245,8 @@ class March {
   }
 
   const typename Tile::Sources& sources_;
+  Pace pace_;
+  bool paces_;
   int first_;  // plane of the march
   Index3 corner_;
   std::int64_t offset_;  // of the quad's first pair

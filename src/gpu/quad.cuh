@@ -42,44 +42,43 @@ class WallWeights {
  public:
   using T = typename Tile::T;
 
-  __device__ __forceinline__ WallWeights(const Operator<T>& matrix, const March<Tile>& march, Box inside)
-      : matrix_(matrix), march_(march), inside_(inside) {
-    const Shell& shell = matrix.shell;
-    FVMG_UNROLL
-    for (int cell = 0; cell < quad_cells; ++cell) {
-      const Index3 at = march.first_cell() + in_quad(cell);
-      const bool wanted = march.within(march.cells.grown(Tile::rim), cell) && march.within(inside, cell);
-      in_ring_[cell] = wanted && !march.within(shell.regular, cell) ? shell.in_ring(at) : -1;
-      any_ = any_ || in_ring_[cell] >= 0;
-    }
-  }
+  __device__ __forceinline__ WallWeights(const Operator<T>& matrix, const March<Tile>& march,
+                                         const Box& inside)
+      : matrix_(matrix), march_(march), inside_(inside) {}
 
-  __device__ __forceinline__ void load(T (&weights)[quad_cells]) const {
+  // In every plane, in turn.
+  __device__ __forceinline__ void load(T (&weights)[quad_cells]) {
     const Shell& shell = matrix_.shell;
     const int k = march_.pair.k;
+    if (k < march_.cells.lo.k + 1 - Tile::rim || k <= shell.regular.lo.k || k >= shell.regular.hi.k) aim();
     FVMG_UNROLL
     for (int cell = 0; cell < quad_cells; ++cell) weights[cell] = 0;
-    const bool ring = shell.regular.spans(2, k);
-    if (ring ? !any_ : !inside_.spans(2, k) || !march_.has_cells) return;
-    const T* plane = matrix_.wall_weights + shell.plane_start(k);
-    const T* later = plane + 2 * shell.ring();
-    vendor::settle(plane);
-    vendor::settle(later);
-    const Index3 first = unhoisted(march_.first_cell());
+    if ((at_[0] & at_[1] & at_[2] & at_[3]) < 0) return;
+    const int stride = static_cast<int>(shell.ring());
     FVMG_UNROLL
     for (int cell = 0; cell < quad_cells; ++cell) {
-      const int at = ring ? in_ring_[cell] : shell.in_wall_plane(first + in_quad(cell));
-      if (at >= 0) weights[cell] = plane[at];
-      if (at >= 0) vendor::prefetch(later + at);
+      if (at_[cell] < 0) continue;
+      weights[cell] = matrix_.wall_weights[at_[cell]];
+      at_[cell] += stride;
+      vendor::prefetch(matrix_.wall_weights + (at_[cell] + stride));
     }
   }
 
  private:
+  __device__ __forceinline__ void aim() {
+    const Index3 first = unhoisted(march_.first_cell());
+    FVMG_UNROLL
+    for (int cell = 0; cell < quad_cells; ++cell) {
+      const Index3 at = first + in_quad(cell);
+      const bool wanted = march_.has_cells && inside_.contains(at) && !matrix_.shell.regular.contains(at);
+      at_[cell] = wanted ? static_cast<int>(matrix_.shell.offset(at)) : -1;
+    }
+  }
+
   const Operator<T>& matrix_;
   const March<Tile>& march_;
-  Box inside_;
-  int in_ring_[quad_cells];  // or -1
-  bool any_ = false;
+  const Box& inside_;
+  int at_[quad_cells] = {};  // in the shell, or -1. No level that fits a GPU has 2^31 cells there.
 };
 
 // u, f and A u at the cells of a thread's quad. Threads beyond the tile work on padding.
@@ -88,7 +87,6 @@ struct Quad {
   // Calls look() while the plane is still in the rings, for whatever else the pass needs of it.
   template <class Tile, class Look>
   __device__ __forceinline__ Quad(const Operator<T>& matrix, March<Tile>& march, Look look) {
-    load_own(march, matrix.mass, mass);
     FVMG_UNROLL
     for (int cell = 0; cell < quad_cells; ++cell) {
       u[cell] = march.u(cell)(here);
@@ -100,6 +98,7 @@ struct Quad {
     FVMG_UNROLL
     for (int cell = 0; cell < quad_cells; ++cell) vendor::settle(product[cell]);
     march.catch_up();
+    load_own(march, matrix.mass, mass);
     FVMG_UNROLL
     for (int cell = 0; cell < quad_cells; ++cell)
       product[cell] = matrix.apply(u[cell], product[cell], mass[cell]);

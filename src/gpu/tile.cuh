@@ -29,8 +29,7 @@ struct Tile {
   static constexpr int threads = body_threads + Rim * wavefront;
   static_assert(end_seats <= wavefront && 2 * rows <= wavefront);
   // In pairs. Loads are fastest from the start of a line, and stores from the start of a 32-byte sector.
-  static constexpr int halo = 32 / sizeof(T),
-                       pitch = pairs + 2 * halo - (Rim == 1 ? Shape::trim * 8 / sizeof(T) : 0);
+  static constexpr int halo = 32 / sizeof(T), pitch = pairs + 2 * halo;
 
   // One field's planes from `Nearest` to `Furthest` ahead of the one in hand, and `Margin` rows around the
   // threads.
@@ -61,9 +60,13 @@ struct Tile {
   };
 
   // What the two pairs nearest a wall along i leave for the threads that see to it. Planes take turns.
-  struct RowEndNotes {
-    T values[2][rows][2][2];                                 // [plane][row][pair, from the wall][whether odd]
-    T changes[Order == 4 && Rim == 1 ? 4 : 1][rows + 2][2];  // in the pair's red cell
+  struct alignas(16) RowEndNotes {
+    static constexpr bool red_black = Order == 4 && Rim == 1;
+
+    T gains[red_black ? rows : 2][RowEndSlots::count];
+    WallFormula<T> formula;
+    T values[2][rows][2][2];                    // [plane][row][pair, from the wall][whether odd]
+    T changes[red_black ? 4 : 1][rows + 2][2];  // in the pair's red cell
   };
   // From each pair of a fused pass to its neighbours, read one plane later. At order 4 only red has one.
   static constexpr int notes_in_pair = Order == 2 ? 2 : 1;

@@ -15,7 +15,7 @@ namespace fvmg::gpu {
 template <class Shape>
 std::string name_of(Shape /*shape*/) {
   return std::to_string(2 * Shape::pairs) + "x" + std::to_string(Shape::rows) + "x" +
-         std::to_string(Shape::stages) + (Shape::trim ? "t" : "");
+         std::to_string(Shape::stages);
 }
 
 // The most shared memory that any kernel takes with this shape, static variables included.
@@ -45,7 +45,7 @@ std::string choose_shape(const Launcher& launcher, Index3 extent) {
   return chosen;
 }
 
-template <class Tile>
+template <class Tile, bool Writes>
 Tiling plan_tiling(const Parts<Patch>& patches, const Launcher& launcher) {
   const Index3 extent = patches.extent;
   Tiling tiling{2 * Tile::pairs,
@@ -55,14 +55,19 @@ Tiling plan_tiling(const Parts<Patch>& patches, const Launcher& launcher) {
   const std::int64_t columns = std::int64_t{patches.count} * tiling.count.i * tiling.count.j;
   const int at_once = launcher.multiprocessors * Tile::resident_blocks;
 
-  // Neighbours drift apart as they march, and then no longer find their shared rows in the cache.
-  // That matters least to the fused pass of order 4, which has the most arithmetic and the dearest start.
-  constexpr bool heavy = Tile::rim == 1 && Tile::order == 4;
+  // Neighbours drift apart as they march, and then no longer find their shared rows in the cache. But each
+  // start costs some planes, most of all in a fused pass.
   const bool deep = extent.k > 256;
-  const int longest = heavy ? (deep ? 86 : 64) : Tile::rim == 1 && deep ? 64 : 32;
+  int longest = Tile::rim == 1 ? (deep ? 80 : 44) : Writes ? 32 : deep ? 128 : 64;
+  if (getenv("PACE") && extent.k >= 256) {
+    tiling.count.k = Tile::rim ? 3 : 4;
+    tiling.waves = {&launcher.results.tally->progress, at_once, extent.k / tiling.count.k / 2 + Tile::rim + 2,
+                    4};
+    return tiling;
+  }
   tiling.count.k = divide_up(extent.k, longest);
-  if (columns * tiling.count.k > 2 * at_once) {
-    tiling.taper = heavy ? 0.8F : 0;
+  if (columns * tiling.count.k > 3 * at_once) {
+    tiling.taper = Tile::rim == 1 ? 0.8F : 0;
     return tiling;
   }
   // So few tiles come in distinct waves, which should be full.
@@ -96,8 +101,8 @@ typename Tile::Sources sources_of(const Op& op) {
 // pass(op, march, results) is the work of one thread.
 template <class Tile, class Op, class Pass>
 __global__ void __launch_bounds__(Tile::threads, Tile::resident_blocks)
-    tiled_kernel(const FVMG_IN_PLACE typename Tile::Sources sources, const FVMG_IN_PLACE Op op, Tiling tiling,
-                 Results results) {
+    tiled_kernel(const FVMG_IN_PLACE typename Tile::Sources sources, const FVMG_IN_PLACE Op op,
+                 const FVMG_IN_PLACE Tiling tiling, Results results) {
   vendor::let_next_kernel_start();
   March<Tile> march(op.parts, tiling, sources);
   Pass{}(op, march, results);
@@ -109,7 +114,8 @@ void launch_tiles(const Op& op, Launcher& launcher) {
   for_each_shape([&]<class Shape>(Shape shape) {
     if (name_of(shape) != chosen) return;
     using ThisTile = Tile<T, Order, Shape, Rim>;
-    const Tiling tiling = plan_tiling<ThisTile>(op.parts, launcher);
+    const Tiling tiling = plan_tiling < ThisTile, requires { op.last; }
+    > (op.parts, launcher);
     launcher.launch(tiled_kernel<ThisTile, Op, Pass>, tiling.count.product() * op.parts.count,
                     ThisTile::threads, ThisTile::shared_bytes, sources_of<ThisTile>(op), op, tiling,
                     launcher.results);

@@ -12,7 +12,7 @@ struct RelaxPass {
   __device__ __forceinline__ void operator()(const Relax<T, Order>& op, March<Tile>& march,
                                              Results /*results*/) const {
     if (march.cells.empty()) return;
-    const WallWeights<Tile> wall_weights(op.matrix, march, op.walls.inside);
+    WallWeights<Tile> wall_weights(op.matrix, march, op.walls.inside);
     const RowEnds<Tile> row_ends(march, op);
 
     march.run([&](auto /*first_colour*/) FVMG_FLAT {

@@ -21,7 +21,7 @@ struct RedBlackPass {
     const bool owns[2] = {march.within(cells, 0), march.within(cells, 2)};
     const bool stores[quad_cells] = {march.within(reds, 0), march.within(reds, 1), march.within(reds, 2),
                                      march.within(reds, 3)};
-    const WallWeights<Tile> wall_weights(matrix, march, inside);
+    WallWeights<Tile> wall_weights(matrix, march, op.walls.inside);
     const RowEnds<Tile> row_ends(march, op);
     Waiting<T> waiting[2];  // each row's black cell in the plane before
     T last_change[2] = {};  // and the change in its red one

@@ -24,17 +24,12 @@ struct Shell {
     return layers * wall_plane() + pairs.extent().k * ring() + overrun;
   }
   FVMG_INLINE std::int64_t offset(Index3 cell) const {
-    return plane_start(cell.k) + (regular.spans(2, cell.k) ? in_ring(cell) : in_wall_plane(cell));
-  }
-
-  FVMG_INLINE std::int64_t plane_start(int k) const {
-    return regular.spans(2, k) ? layers * wall_plane() + (k - pairs.lo.k) * ring()
-                               : layer(k, 2) * wall_plane();
-  }
-  FVMG_INLINE int in_wall_plane(Index3 cell) const { return in_row(cell.j - pairs.lo.j, cell.i); }
-  FVMG_INLINE int in_ring(Index3 cell) const {
-    if (!regular.spans(1, cell.j)) return in_row(layer(cell.j, 1), cell.i);
-    return layers * (2 * pairs.extent().i + cell.j - pairs.lo.j) + (layer(cell.i, 0) & 2) + (cell.i & 1);
+    const int j = cell.j - pairs.lo.j;
+    if (!regular.spans(2, cell.k)) return layer(cell.k, 2) * wall_plane() + in_row(j, cell.i);
+    const int in_ring = regular.spans(1, cell.j)
+                            ? layers * (2 * pairs.extent().i + j) + (layer(cell.i, 0) & 2) + (cell.i & 1)
+                            : in_row(layer(cell.j, 1), cell.i);
+    return layers * wall_plane() + (cell.k - pairs.lo.k) * ring() + in_ring;
   }
   // The sizes of the two kinds of plane.
   FVMG_INLINE std::int64_t wall_plane() const { return 2 * pairs.extent().with(2, 1).product(); }

@@ -65,20 +65,30 @@ struct Interpolate : OverCoarseCells {
     return cells.with(2, 0, (cells.extent().k + run - 1) / run);
   }
   FVMG_INLINE void operator()(const Patch& patch, Index3 unit) const {
+    const Index3 first = unit.with(2, patch.cells.lo.k / 2 + unit.k * run);
+    const int left = patch.cells.hi.k / 2 - first.k;
+    split_run(patch, first, run < left ? run : left, [&](int plane) FVMG_FLAT {
+      return [&, site = Site::at(patch.coarse, first + along(2, plane))](int di, int dj) FVMG_FLAT {
+        return *site.moved({di, dj, 0}).in(coarse);
+      };
+    });
+  }
+
+  // Splits `count` cells along k. around(plane)(di, dj) is the coarse value that far from `first`.
+  template <class Around>
+  FVMG_INLINE void split_run(const Patch& patch, Index3 first, int count, Around around) const {
     constexpr int reach = Degree / 2;
-    const int first = patch.cells.lo.k / 2 + unit.k * run;
-    const int end = first + run < patch.cells.hi.k / 2 ? first + run : patch.cells.hi.k / 2;
     Quarters window[Degree + 1];
     FVMG_UNROLL
-    for (int k = -reach; k < reach; ++k) window[k + reach + 1] = split_plane(patch, unit.with(2, first + k));
-    for (int k = first; k < end; ++k) {
-      const Site site = first_child(patch, unit.with(2, k));
+    for (int k = -reach; k < reach; ++k) window[k + reach + 1] = split_plane(around(k));
+    Site site = first_child(patch, first);
+    for (int k = 0; k < count; ++k, site = site.moved(along(2, 2))) {
       T values[8];  // read first, as they come from furthest away
       FVMG_UNROLL
       for (int child = 0; child < 8; ++child) values[child] = add ? *site.moved(to_child(child)).in(fine) : 0;
       FVMG_UNROLL
       for (int slot = 0; slot < Degree; ++slot) window[slot] = window[slot + 1];
-      window[Degree] = split_plane(patch, unit.with(2, k + reach));
+      window[Degree] = split_plane(around(k + reach));
       FVMG_UNROLL
       for (int child = 0; child < 8; ++child) {
         const auto halves =
@@ -95,10 +105,10 @@ struct Interpolate : OverCoarseCells {
   };
 
   // Splits a coarse cell along i and then along j.
-  FVMG_INLINE Quarters split_plane(const Patch& patch, Index3 cell) const {
-    const Site site = Site::at(patch.coarse, cell);
+  template <class Plane>
+  FVMG_INLINE static Quarters split_plane(Plane at) {
     const auto row = [&](int dj) FVMG_FLAT {
-      return split_cell<Degree, T>([&](int di) FVMG_FLAT { return *site.moved({di, dj, 0}).in(coarse); });
+      return split_cell<Degree, T>([&](int di) FVMG_FLAT { return at(di, dj); });
     };
     const auto left = split_cell<Degree, T>([&](int dj) FVMG_FLAT { return row(dj).low; });
     const auto right = split_cell<Degree, T>([&](int dj) FVMG_FLAT { return row(dj).high; });
