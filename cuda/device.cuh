@@ -3,6 +3,7 @@
 
 #include <tuple>
 
+#include "grid/tile_shape.hpp"
 #include "plane_copy.cuh"
 
 // Lets a kernel take the address of an argument without copying it.
@@ -10,16 +11,12 @@
 
 namespace fvmg::vendor {
 
-// A tile is Pairs x Rows, and has Stages planes on their way from memory while it works on one.
-template <int Pairs, int Rows, int Stages>
-struct Shape {
-  static constexpr int pairs = Pairs, rows = Rows, stages = Stages;
-};
-
 // Best first. A level takes the first that fits the card and suits the width of its boxes.
-using NvidiaTiles = std::tuple<Shape<32, 12, 2>, Shape<32, 8, 3>, Shape<16, 16, 2>, Shape<16, 8, 1>>;
+using NvidiaTiles =
+    std::tuple<Shape<32, 12, 2, 64, 8>, Shape<32, 8, 3, 32, 12>, Shape<16, 16, 2>, Shape<16, 8, 1>>;
 
 constexpr int widest_wavefront = 32;
+constexpr bool paces_tiles = true;          // see pace.cuh
 constexpr int lone_block_threads_log2 = 9;  // for a kernel of one block
 
 // The most that any supported card has on one multiprocessor.
@@ -28,11 +25,6 @@ constexpr int shared_memory_budget = 227 << 10;
 template <class T>
 __device__ T shuffle_down(T value, int lanes) {
   return __shfl_down_sync(~0U, value, lanes);
-}
-
-template <class T>
-__device__ T shuffle_up(T value, int lanes) {
-  return __shfl_up_sync(~0U, value, lanes);
 }
 
 // Whether it holds for any thread of the wavefront, which may then branch on the answer as one.

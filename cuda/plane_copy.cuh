@@ -10,19 +10,14 @@
 #include <stdexcept>
 #include <string>
 
+#include "grid/tile_shape.hpp"
+
 #if __CUDA_ARCH__ >= 900
 #define FVMG_TENSOR_COPIES
 #include <cuda/ptx>
 #endif
 
 namespace fvmg::vendor {
-
-// An array of planes, each of `rows` rows of `width` values. Rows start on 16 bytes.
-template <class T>
-struct Planes {
-  const T* data;
-  int width, rows;
-};
 
 // Planes that are to be read Width x Height at a time.
 template <class T, int Width, int Height>

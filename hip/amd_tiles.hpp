@@ -3,10 +3,9 @@
 
 #include <tuple>
 
-namespace fvmg::vendor {
+#include "grid/tile_shape.hpp"
 
-template <int Pairs, int Rows, int Stages>
-struct Shape;
+namespace fvmg::vendor {
 
 // Best first. Each is about the tallest of its width that fits 64 KB of LDS.
 using AmdTiles = std::tuple<Shape<16, 6, 1>, Shape<8, 12, 1>>;

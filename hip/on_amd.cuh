@@ -18,25 +18,16 @@
 
 namespace fvmg::vendor {
 
-template <int Pairs, int Rows, int Stages>
-struct Shape {
-  static constexpr int pairs = Pairs, rows = Rows, stages = Stages;
-};
-
 using Tiles = AmdTiles;
 
 constexpr int widest_wavefront = 64;
+constexpr bool paces_tiles = false;
 constexpr int shared_memory_budget = 64 << 10;
 constexpr int lone_block_threads_log2 = 8;  // in a larger block, a thread has only half the registers
 
 template <class T>
 __device__ T shuffle_down(T value, int lanes) {
   return __shfl_down(value, lanes);
-}
-
-template <class T>
-__device__ T shuffle_up(T value, int lanes) {
-  return __shfl_up(value, lanes);
 }
 
 template <class T>

@@ -6,14 +6,9 @@
 #include <cstdint>
 
 #include "fvmg/portability.hpp"
+#include "grid/tile_shape.hpp"
 
 namespace fvmg::vendor {
-
-template <class T>
-struct Planes {
-  const T* data;
-  int width, rows;
-};
 
 template <class T, int Width, int Height>
 struct PlaneSource : Planes<T> {

@@ -19,15 +19,9 @@ struct Tiling {
   int width, rows;  // of a tile, in cells
   int planes;       // of the deepest patch
   Index3 count;
-  // From 0 to 1. The first tiles along k are longer than the mean by this much and the last shorter, so
-  // that few start up, and yet all multiprocessors finish together.
-  float taper = 0;
   Waves waves;
 
-  FVMG_INLINE int first_plane(int tile) const {
-    const float x = static_cast<float>(tile) / static_cast<float>(count.k);
-    return (static_cast<int>(static_cast<float>(planes) * (x + taper * x * (1 - x))) + 1) / 2 * 2;
-  }
+  FVMG_INLINE int first_plane(int tile) const { return planes / 2 * tile / count.k * 2; }
 };
 
 // Tiles start at even indices, so the quad's first cell is red in the first plane, and colours then
@@ -51,7 +45,7 @@ class March {
         sources_(sources),
         pace_(tiling.waves),
         paces_(tiling.waves.progress != nullptr &&
-               vendor::any_in_wavefront(threadIdx.x == Tile::threads - 33)),
+               vendor::any_in_wavefront(threadIdx.x == Tile::pacing_thread)),
         u_(shared.u, seat),
         beta_i_(shared.beta_i, seat),
         beta_j_(shared.beta_j, seat),
@@ -148,7 +142,7 @@ class March {
       step(black, [&]() FVMG_FLAT {
         if (paces_) pace_.look();
         work(FirstColour<black>{});
-        if (paces_) pace_.end_step((pair.k - cells.lo.k + Tile::rim) / 2);
+        if (paces_) pace_.end_step((pair.k - cells.lo.k + Tile::rim + 1) / 2);
       });
     }
     if (paces_) pace_.end_march(cells.extent().k / 2 + Tile::rim);

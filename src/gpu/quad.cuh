@@ -81,31 +81,30 @@ class WallWeights {
   int at_[quad_cells] = {};  // in the shell, or -1. No level that fits a GPU has 2^31 cells there.
 };
 
-// u, f and A u at the cells of a thread's quad. Threads beyond the tile work on padding.
+// u and f - A u at the cells of a thread's quad. Threads beyond the tile work on padding.
 template <class T>
 struct Quad {
   // Calls look() while the plane is still in the rings, for whatever else the pass needs of it.
   template <class Tile, class Look>
-  __device__ __forceinline__ Quad(const Operator<T>& matrix, March<Tile>& march, Look look) {
+  __device__ __forceinline__ Quad(const Operator<T>& matrix, March<Tile>& march, Look look,
+                                  bool with_f = true) {
     FVMG_UNROLL
     for (int cell = 0; cell < quad_cells; ++cell) {
       u[cell] = march.u(cell)(here);
-      f[cell] = march.f(cell);
-      product[cell] = march.net_flux(cell);
+      residual[cell] = (with_f ? march.f(cell) : 0) + matrix.scale * march.net_flux(cell);
     }
     look();
     march.leave();
     FVMG_UNROLL
-    for (int cell = 0; cell < quad_cells; ++cell) vendor::settle(product[cell]);
+    for (int cell = 0; cell < quad_cells; ++cell) vendor::settle(residual[cell]);
     march.catch_up();
+    // The mass term comes last, when there are registers for it.
     load_own(march, matrix.mass, mass);
     FVMG_UNROLL
-    for (int cell = 0; cell < quad_cells; ++cell)
-      product[cell] = matrix.apply(u[cell], product[cell], mass[cell]);
+    for (int cell = 0; cell < quad_cells; ++cell) residual[cell] -= mass[cell] * u[cell];
   }
-  __device__ __forceinline__ T residual(int cell) const { return f[cell] - product[cell]; }
 
-  T u[quad_cells], f[quad_cells], product[quad_cells], mass[quad_cells];
+  T u[quad_cells], residual[quad_cells], mass[quad_cells];
 };
 
 }  // namespace fvmg::gpu

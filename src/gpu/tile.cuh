@@ -18,9 +18,9 @@ struct Tile {
   using T = Value;
   static constexpr int order = Order, rim = Rim, reach = Order / 2, stages = Shape::stages;
   // Wide tiles keep their width in bytes, which is what the memory system cares about.
-  static constexpr int pairs = Shape::pairs * (Shape::pairs >= 32 ? 8 / sizeof(T) : 1);
-  // Where the rim's threads would be, a wide tile has more rows.
-  static constexpr int rows = Shape::rows + (Rim == 0 && Shape::pairs >= 32 ? 4 : 0);
+  static constexpr int pairs =
+      (Rim == 1 ? Shape::pairs : Shape::single_pairs) * (Shape::pairs >= 32 ? 8 / sizeof(T) : 1);
+  static constexpr int rows = Rim == 1 ? Shape::rows : Shape::single_rows;
   static_assert(rows % 2 == 0);
   // The body has the tile's columns. The rim at the two ends of its rows gets one more wavefront.
   static constexpr int wavefront = vendor::widest_wavefront, quad_rows = rows / 2 + Rim;
@@ -28,8 +28,8 @@ struct Tile {
   static constexpr int body_threads = divide_up(body_seats, wavefront) * wavefront;
   static constexpr int threads = body_threads + Rim * wavefront;
   static_assert(end_seats <= wavefront && 2 * rows <= wavefront);
-  // In pairs. Loads are fastest from the start of a line, and stores from the start of a 32-byte sector.
-  static constexpr int halo = 32 / sizeof(T), pitch = pairs + 2 * halo;
+  static constexpr int pacing_thread = body_threads - 1;
+  static constexpr int halo = halo_bytes / sizeof(T), pitch = pairs + 2 * halo;  // in pairs
 
   // One field's planes from `Nearest` to `Furthest` ahead of the one in hand, and `Margin` rows around the
   // threads.
@@ -84,9 +84,6 @@ struct Tile {
     Pipeline pipeline;
   };
   static constexpr int shared_bytes = sizeof(Shared);
-  // Order 4 needs all the registers that one block can have.
-  static constexpr int resident_blocks =
-      Order == 2 && threads <= 192 && 2 * (shared_bytes + 2048) <= vendor::shared_memory_budget ? 2 : 1;
 };
 
 // One field around a thread's quad. Steps count from the quad's first cell.

@@ -32,53 +32,39 @@ void for_each_shape(Visit visit) {
 }
 
 // The first shape that fits the card, unless a later one wastes far fewer of its threads on these boxes.
-template <class T>
+template <class T, int Rim>
 std::string choose_shape(const Launcher& launcher, Index3 extent) {
   std::string chosen = launcher.tile;
   double best = 0;
   for_each_shape([&]<class Shape>(Shape shape) {
     if (!launcher.tile.empty() || shared_bytes_of(shape) > launcher.shared_memory) return;
-    constexpr int width = 2 * Tile<T, 4, Shape, 0>::pairs;
+    constexpr int width = 2 * Tile<T, 4, Shape, Rim>::pairs;
     const double used = static_cast<double>(extent.i) / (divide_up(extent.i, width) * width);
     if (used > 1.2 * best) std::tie(chosen, best) = std::pair(name_of(shape), used);
   });
   return chosen;
 }
 
-template <class Tile, bool Writes>
-Tiling plan_tiling(const Parts<Patch>& patches, const Launcher& launcher) {
+// Tiles run in waves of `at_once`, which should be full. Each start costs some planes.
+template <class Tile>
+Tiling plan_tiling(const Parts<Patch>& patches, int at_once, Tally* tally) {
   const Index3 extent = patches.extent;
-  Tiling tiling{2 * Tile::pairs,
-                Tile::rows,
-                extent.k,
-                {divide_up(extent.i, 2 * Tile::pairs), divide_up(extent.j, Tile::rows), 1}};
-  const std::int64_t columns = std::int64_t{patches.count} * tiling.count.i * tiling.count.j;
-  const int at_once = launcher.multiprocessors * Tile::resident_blocks;
-
-  // Neighbours drift apart as they march, and then no longer find their shared rows in the cache. But each
-  // start costs some planes, most of all in a fused pass.
-  const bool deep = extent.k > 256;
-  int longest = Tile::rim == 1 ? (deep ? 80 : 44) : Writes ? 32 : deep ? 128 : 64;
-  if (getenv("PACE") && extent.k >= 256) {
-    tiling.count.k = Tile::rim ? 3 : 4;
-    tiling.waves = {&launcher.results.tally->progress, at_once, extent.k / tiling.count.k / 2 + Tile::rim + 2,
-                    4};
-    return tiling;
-  }
-  tiling.count.k = divide_up(extent.k, longest);
-  if (columns * tiling.count.k > 3 * at_once) {
-    tiling.taper = Tile::rim == 1 ? 0.8F : 0;
-    return tiling;
-  }
-  // So few tiles come in distinct waves, which should be full.
-  constexpr int start_up = 2 * Tile::rim + Tile::reach + 2;
-  const auto time = [&](int count) {
-    return (columns * count + at_once - 1) / at_once * (2 * divide_up(extent.k, 2 * count) + start_up);
+  Index3 count{divide_up(extent.i, 2 * Tile::pairs), divide_up(extent.j, Tile::rows), 1};
+  const std::int64_t columns = patches.count * count.product();
+  const auto longest_march = [&](int pieces) { return 2 * divide_up(extent.k, 2 * pieces); };
+  const auto time = [&](int pieces) {
+    constexpr int start_up = 2 * Tile::rim + Tile::reach + 2;
+    return (columns * pieces + at_once - 1) / at_once * (longest_march(pieces) + start_up);
   };
-  for (int count = tiling.count.k + 1; count <= extent.k / 2; ++count) {
-    if (time(count) < time(tiling.count.k)) tiling.count.k = count;
+  // Tiles that keep no pace drift apart, so theirs are short marches.
+  const bool paced = vendor::paces_tiles && patches.count == 1;
+  count.k = divide_up(extent.k, paced ? 256 : 64);
+  for (int pieces = count.k + 1; pieces <= extent.k / 2; ++pieces) {
+    if (time(pieces) < time(count.k)) count.k = pieces;
   }
-  return tiling;
+  const Waves waves{&tally->progress, at_once, longest_march(count.k) / 2 + Tile::rim + 1,
+                    getenv("LEAD") ? atoi(getenv("LEAD")) : 2};
+  return {2 * Tile::pairs, Tile::rows, extent.k, count, paced ? waves : Waves{}};
 }
 
 template <class Tile, class Op>
@@ -88,7 +74,7 @@ typename Tile::Sources sources_of(const Op& op) {
   const int row = patch.place.row, rows = patch.place.plane / row;
   const int skew = static_cast<int>(
       (patch.place.offset(patch.box.lo - Index3{0, ghost_depth, 0}) - Tile::halo) % patch.place.plane);
-  const auto array = [&](const T* values) { return vendor::Planes<T>{values + skew, row, rows}; };
+  const auto array = [&](const T* values) { return Planes<T>{values + skew, row, rows}; };
   const Field<T> f = op.f ? op.f : op.u;
   return {{array(op.u.reds), array(op.u.blacks)},
           {array(op.matrix.beta_i.reds), array(op.matrix.beta_i.blacks)},
@@ -100,7 +86,7 @@ typename Tile::Sources sources_of(const Op& op) {
 
 // pass(op, march, results) is the work of one thread.
 template <class Tile, class Op, class Pass>
-__global__ void __launch_bounds__(Tile::threads, Tile::resident_blocks)
+__global__ void __launch_bounds__(Tile::threads, 1)
     tiled_kernel(const FVMG_IN_PLACE typename Tile::Sources sources, const FVMG_IN_PLACE Op op,
                  const FVMG_IN_PLACE Tiling tiling, Results results) {
   vendor::let_next_kernel_start();
@@ -108,17 +94,27 @@ __global__ void __launch_bounds__(Tile::threads, Tile::resident_blocks)
   Pass{}(op, march, results);
 }
 
+template <class Kernel>
+int resident_blocks(Kernel* kernel, int threads, int shared_bytes) {
+  const auto* const function = reinterpret_cast<const void*>(kernel);
+  int blocks = 0;
+  FVMG_CHECK(GPU(FuncSetAttribute)(function, GPU(FuncAttributeMaxDynamicSharedMemorySize), shared_bytes));
+  FVMG_CHECK(GPU(OccupancyMaxActiveBlocksPerMultiprocessor)(&blocks, function, threads, shared_bytes));
+  return std::max(blocks, 1);
+}
+
 template <class T, int Order, int Rim, class Pass, class Op>
 void launch_tiles(const Op& op, Launcher& launcher) {
-  const std::string chosen = choose_shape<T>(launcher, op.parts.extent);
+  const std::string chosen = choose_shape<T, Rim>(launcher, op.parts.extent);
   for_each_shape([&]<class Shape>(Shape shape) {
     if (name_of(shape) != chosen) return;
     using ThisTile = Tile<T, Order, Shape, Rim>;
-    const Tiling tiling = plan_tiling < ThisTile, requires { op.last; }
-    > (op.parts, launcher);
-    launcher.launch(tiled_kernel<ThisTile, Op, Pass>, tiling.count.product() * op.parts.count,
-                    ThisTile::threads, ThisTile::shared_bytes, sources_of<ThisTile>(op), op, tiling,
-                    launcher.results);
+    const auto kernel = tiled_kernel<ThisTile, Op, Pass>;
+    const int at_once =
+        launcher.multiprocessors * resident_blocks(kernel, ThisTile::threads, ThisTile::shared_bytes);
+    const Tiling tiling = plan_tiling<ThisTile>(op.parts, at_once, launcher.results.tally);
+    launcher.launch(kernel, tiling.count.product() * op.parts.count, ThisTile::threads,
+                    ThisTile::shared_bytes, sources_of<ThisTile>(op), op, tiling, launcher.results);
   });
 }
 

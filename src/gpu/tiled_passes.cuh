@@ -33,7 +33,7 @@ struct RelaxPass {
                 diagonal = op.matrix.diagonal(weight[cell] + walls[cell], quad.mass[cell]);
         result[cell] =
             op.blend(now, op.momentum != 0 ? extra[cell] : now,
-                     quad.residual(cell) * vendor::reciprocal(op.divisor ? extra[cell] : diagonal));
+                     quad.residual[cell] * vendor::reciprocal(op.divisor ? extra[cell] : diagonal));
         if (march.has_cells) vendor::store_for_later(march.site(cell).in(op.out), result[cell]);
       }
       row_ends.note_values(result);
@@ -50,10 +50,11 @@ struct ResidualPass {
     Largest norm;
     if (!march.cells.empty()) {
       march.run([&](auto /*first_colour*/) FVMG_FLAT {
-        const Quad<T> quad(op.matrix, march, [] {});
+        const Quad<T> quad(
+            op.matrix, march, [] {}, static_cast<bool>(op.f));
         FVMG_UNROLL
         for (int cell = 0; cell < quad_cells; ++cell) {
-          const T value = op.f ? quad.residual(cell) : quad.product[cell];
+          const T value = op.f ? quad.residual[cell] : -quad.residual[cell];
           if (march.has_cells) op.store(march.site(cell), value);
           norm.merge(Largest::of(value));
         }
@@ -71,10 +72,10 @@ struct RestrictResidualPass {
     T sum = 0;  // two quads, one above the other, are the children of a coarse cell
     march.run([&](auto first_colour) FVMG_FLAT {
       const Quad<T> quad(op.matrix, march, [] {});
-      const T here = (quad.residual(0) + quad.residual(1)) + (quad.residual(2) + quad.residual(3));
+      const T here = (quad.residual[0] + quad.residual[1]) + (quad.residual[2] + quad.residual[3]);
       sum = first_colour() == red ? here : sum + here;
       if (first_colour() == black && march.has_cells)
-        march.patch.coarse.at(op.coarse_f, halved(march.first_cell())) = sum / 8;
+        vendor::store_for_later(&march.patch.coarse.at(op.coarse_f, halved(march.first_cell())), sum / 8);
     });
   }
 };

@@ -40,21 +40,21 @@ struct RedBlackPass {
             axes[row][d] = axis_beta<4>(march.beta(b), d);
             vendor::settle(axes[row][d].tilt);
           }
-          weight[r] = centre_weight<4, T>(march.beta(r));
-          weight[b] = centre_weight<4, T>(march.beta(b));
+          weight[r] = centre_weight<4, T>(march.beta(r)) + walls[r];
+          weight[b] = centre_weight<4, T>(march.beta(b)) + walls[b];
           below[b] = march.u(b)(along(2, -1)) + last_change[row];
           for (T* value : {&weight[r], &weight[b], &below[b]}) vendor::settle(*value);
         }
       });
       const auto inverse_diagonal = [&](int cell) FVMG_FLAT {
-        return vendor::reciprocal(matrix.diagonal(weight[cell] + walls[cell], quad.mass[cell]));
+        return vendor::reciprocal(matrix.diagonal(weight[cell], quad.mass[cell]));
       };
 
       T change[2];
       FVMG_UNROLL
       for (int row = 0; row < 2; ++row) {
         const int r = red_in(row);
-        change[row] = quad.residual(r) * inverse_diagonal(r);
+        change[row] = quad.residual[r] * inverse_diagonal(r);
         vendor::settle(change[row]);  // a branch here would cost more than it saves
         change[row] = between_walls ? change[row] : 0;
         if (stores[r] && reds.spans(2, march.pair.k))
@@ -79,7 +79,7 @@ struct RedBlackPass {
         const Index3 out = outwards(b);
         const T known = near(0, -out.i) * change[row] + near(1, -out.j) * change[1 - row] +
                         near(2, -1) * last_change[row];
-        waiting[row] = {quad.u[b] + inverse * quad.residual(b) + gain * known, gain * near(0, out.i),
+        waiting[row] = {quad.u[b] + inverse * quad.residual[b] + gain * known, gain * near(0, out.i),
                         gain * near(1, out.j), gain * near(2, 1)};
         last_change[row] = change[row];
       }

@@ -76,7 +76,7 @@ struct RelaxTwicePass {
       for (int cell = 0; cell < quad_cells; ++cell) {
         diagonal[cell] = matrix.diagonal(weights[cell].own, quad.mass[cell]);
         inverse[cell] = vendor::reciprocal(!ByColour && op.divisor ? extra[cell] : diagonal[cell]);
-        T wanted = inverse[cell] * quad.residual(cell);
+        T wanted = inverse[cell] * quad.residual[cell];
         if (!ByColour) wanted = op.first.step * wanted + op.first.momentum * (quad.u[cell] - extra[cell]);
         change[cell] = in_first(cell) && live[cell / 2] && inside.spans(2, march.pair.k) ? wanted : 0;
         if (in_first(cell) && march.seated()) march.note(in_quad(cell)) = change[cell];
@@ -95,9 +95,9 @@ struct RelaxTwicePass {
         const StarWeights<T>& weight = weights[cell];
         const T known = weight.of(0, -out.i) * change[cell ^ 1] + weight.of(1, -out.j) * change[cell ^ 2] +
                         weight.of(2, -1) * last_change[cell];
-        const T alone = ByColour ? quad.u[cell] + rate * quad.residual(cell)
+        const T alone = ByColour ? quad.u[cell] + rate * quad.residual[cell]
                                  : between + op.second.momentum * change[cell] +
-                                       rate * (quad.residual(cell) - diagonal[cell] * change[cell]);
+                                       rate * (quad.residual[cell] - diagonal[cell] * change[cell]);
         waiting[cell] = {in_second(cell) ? alone + gain * known : between, gain * weight.of(0, out.i),
                          gain * weight.of(1, out.j), gain * weight.of(2, 1)};
         last_change[cell] = change[cell];

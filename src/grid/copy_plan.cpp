@@ -69,6 +69,15 @@ void for_each_overlap(const Route& route, int from_rank, int to_rank, Visit visi
   }
 }
 
+// Ghosts at the end of a row fill only part of a GPU's sector, and writing all of it is faster.
+Box widened(Box cells, Box target, Box source, int spare_pairs) {
+  constexpr int sector = 8;
+  const Box wide = cells.hi.i == target.lo.i   ? cells.with(0, cells.hi.i - sector, cells.hi.i)
+                   : cells.lo.i == target.hi.i ? cells.with(0, cells.lo.i, cells.lo.i + sector)
+                                               : cells;
+  return spare_pairs >= sector && source.spans(0, wide.lo.i) && source.spans(0, wide.hi.i - 1) ? wide : cells;
+}
+
 // Claims room for `cells` at the end of the last parcel.
 CopyEnd append(Packing& packing, Box cells) {
   const Box pairs = pairs_of(cells);
@@ -90,7 +99,10 @@ CopyPlan plan_copies(const Route& route, int rank, RowPadding padding, bool pack
     for_each_overlap(route, sender, rank, [&](const Overlap& overlap) {
       const CopyEnd target{to.place(overlap.to_box)};
       if (direct) {
-        plan.local.push_back({overlap.cells, overlap.shift, {from.place(overlap.from_box)}, target});
+        const Box cells = widened(overlap.cells, to.boxes()[overlap.to_box],
+                                  from.boxes()[overlap.from_box].shifted(-1 * overlap.shift),
+                                  padding.ghosts > 4 ? to.spare_pairs() : 0);
+        plan.local.push_back({cells, overlap.shift, {from.place(overlap.from_box)}, target});
       } else {
         plan.receives.copies.push_back({overlap.cells, {}, append(plan.receives, overlap.cells), target});
       }

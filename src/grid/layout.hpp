@@ -33,6 +33,8 @@ class Layout {
   Box block() const { return block_; }
   const Boxes& boxes() const { return boxes_; }
   Placement place(std::int64_t box) const;
+  // Between the end of one row and the start of the next.
+  int spare_pairs() const { return row_ - (boxes_.largest_extent().i + 1) / 2; }
   // The length of a field's red array, and of its black one.
   std::int64_t colour_size() const;
 
