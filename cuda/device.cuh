@@ -19,9 +19,6 @@ constexpr int widest_wavefront = 32;
 constexpr bool paces_tiles = true;          // see pace.cuh
 constexpr int lone_block_threads_log2 = 9;  // for a kernel of one block
 
-// The most that any supported card has on one multiprocessor.
-constexpr int shared_memory_budget = 227 << 10;
-
 template <class T>
 __device__ T shuffle_down(T value, int lanes) {
   return __shfl_down_sync(~0U, value, lanes);

@@ -90,8 +90,12 @@ class PartTable {
   PartTable() = default;
   PartTable(Backend& backend, std::vector<Part> parts) {
     if (parts.empty()) return;
-    std::stable_sort(parts.begin(), parts.end(),
-                     [](const Part& a, const Part& b) { return a.cells.size() > b.cells.size(); });
+    const auto larger = [](const Part& a, const Part& b) { return a.cells.size() > b.cells.size(); };
+    if constexpr (std::is_same_v<Part, Copy>) {  // the copies into a box share lines, and so stay together
+      std::iter_swap(parts.begin(), std::min_element(parts.begin(), parts.end(), larger));
+    } else {
+      std::stable_sort(parts.begin(), parts.end(), larger);
+    }
     storage_ = Array<Part>(backend, parts);
     parts_ = {storage_.data(), static_cast<int>(parts.size()), {}, parts.front()};
     for (const Part& part : parts) parts_.extent = max(parts_.extent, part.cells.extent());

@@ -14,14 +14,23 @@ __device__ __forceinline__ Index3 unhoisted(Index3 index) {
   return index;
 }
 
-// How a launch cuts each patch into tiles.
+// How a launch cuts its patches into columns. The first blocks each march through a whole one. The columns
+// that are left would not fill a wave, and so are cut into pieces along k.
 struct Tiling {
-  int width, rows;  // of a tile, in cells
-  int planes;       // of the deepest patch
-  Index3 count;
-  Waves waves;
+  Index3 columns;  // along i, along j, and then patches
+  int planes;      // of the deepest patch
+  int whole = 0, pieces = 1;
+  Waves waves{};
 
-  FVMG_INLINE int first_plane(int tile) const { return planes / 2 * tile / count.k * 2; }
+  FVMG_INLINE unsigned cut_columns() const { return columns.product() - whole; }
+  FVMG_INLINE unsigned blocks() const { return whole + cut_columns() * pieces; }
+  FVMG_INLINE Index3 column_of(int block) const {
+    return unit_of({{}, columns}, block < whole ? block : whole + (block - whole) % cut_columns());
+  }
+  // Where a block's march starts (0) or ends (1).
+  FVMG_INLINE int plane_of(int block, int end) const {
+    return block < whole ? end * planes : planes / 2 * ((block - whole) / cut_columns() + end) / pieces * 2;
+  }
 };
 
 // Tiles start at even indices, so the quad's first cell is red in the first plane, and colours then
@@ -168,22 +177,20 @@ class March {
 
   // All patches have the same strides. Those in the arguments need no registers.
   __device__ static Patch patch_of_block(const Parts<Patch>& patches, const Tiling& tiling) {
-    Patch patch = patches[blockIdx.x / static_cast<unsigned>(tiling.count.product())];
+    Patch patch = patches[tiling.column_of(blockIdx.x).k];
     patch.place = {patch.place.origin, patches.first.place.row, patches.first.place.plane};
     patch.coarse = {patch.coarse.origin, patches.first.coarse.row, patches.first.coarse.plane};
     return patch;
   }
 
   __device__ static Box cells_of_block(const Patch& patch, const Tiling& tiling) {
-    const Index3 index =
-        unit_of({{}, tiling.count}, blockIdx.x % static_cast<unsigned>(tiling.count.product()));
-    const Index3 lo =
-        patch.cells.lo + Index3{index.i * tiling.width, index.j * tiling.rows, tiling.first_plane(index.k)};
-    const Index3 hi{lo.i + tiling.width, lo.j + tiling.rows,
-                    patch.cells.lo.k + tiling.first_plane(index.k + 1)};
+    const Index3 column = tiling.column_of(blockIdx.x);
+    const Index3 lo = patch.cells.lo + Index3{column.i * 2 * Tile::pairs, column.j * Tile::rows, 0};
+    const Box tile{lo + along(2, tiling.plane_of(blockIdx.x, 0)),
+                   lo + Index3{2 * Tile::pairs, Tile::rows, tiling.plane_of(blockIdx.x, 1)}};
     // A wall's formula reads two pairs, so no tile may have just one. Moving a cut by 8 keeps its alignment.
     const auto cut = [&](int i) { return i == patch.cells.hi.i - 2 && i > patch.cells.lo.i ? i - 8 : i; };
-    return intersection(patch.cells, Box{lo, hi}.with(0, cut(lo.i), cut(hi.i)));
+    return intersection(patch.cells, tile.with(0, cut(lo.i), cut(tile.hi.i)));
   }
 
   // Spare threads shadow the last seat.

@@ -6,10 +6,10 @@
 
 namespace fvmg::gpu {
 
-// The blocks of a launch run in waves of `wave_size`, and each counts `steps` into `progress`.
+// The blocks of a launch run in waves of `wave_size`, and each counts `steps` of two planes into `progress`.
 struct Waves {
   unsigned* progress = nullptr;  // zero between kernels; null if the blocks run free
-  int wave_size = 0, steps = 0, lead = 0;
+  int wave_size = 0, steps = 0;
 };
 
 // One wavefront of each block calls these.
@@ -20,12 +20,13 @@ class Pace {
   // Early in a step, so that the answer has come by its end.
   __device__ __forceinline__ void look() { seen_ = *static_cast<volatile unsigned*>(waves_.progress); }
 
-  // Waits while this block is ahead of its wave's mean, but not for long: the rest may not have started.
+  // Waits while this block is over half a step ahead of its wave's mean, but not for long: the rest may not
+  // have started.
   __device__ __forceinline__ void end_step(int step) {
     if (leads()) atomicAdd(waves_.progress, 1);
     const int earlier = blockIdx.x / waves_.wave_size * waves_.wave_size;
     const int abreast = ::min(waves_.wave_size, int(gridDim.x) - earlier);
-    const int due = earlier * waves_.steps + abreast * (4 * step - waves_.lead) / 4;
+    const int due = earlier * waves_.steps + abreast * step - abreast / 2;
 #pragma unroll 1
     for (int tries = 0; tries < most_tries && vendor::any_in_wavefront(seen_ < due); ++tries) look();
   }

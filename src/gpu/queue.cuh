@@ -12,6 +12,9 @@
 
 namespace fvmg::gpu {
 
+template <class T>
+void launch_by_rows(const CopyCells<T>& op, Launcher& launcher);
+
 // Instruments::stamp(), which takes its turn among the operations.
 struct Stamp {
   std::uint64_t* log;

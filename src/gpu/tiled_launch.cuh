@@ -48,23 +48,25 @@ std::string choose_shape(const Launcher& launcher, Index3 extent) {
 // Tiles run in waves of `at_once`, which should be full. Each start costs some planes.
 template <class Tile>
 Tiling plan_tiling(const Parts<Patch>& patches, int at_once, Tally* tally) {
+  constexpr int start_up = 2 * Tile::rim + Tile::reach + 2;
   const Index3 extent = patches.extent;
-  Index3 count{divide_up(extent.i, 2 * Tile::pairs), divide_up(extent.j, Tile::rows), 1};
-  const std::int64_t columns = patches.count * count.product();
-  const auto longest_march = [&](int pieces) { return 2 * divide_up(extent.k, 2 * pieces); };
-  const auto time = [&](int pieces) {
-    constexpr int start_up = 2 * Tile::rim + Tile::reach + 2;
-    return (columns * pieces + at_once - 1) / at_once * (longest_march(pieces) + start_up);
-  };
-  // Tiles that keep no pace drift apart, so theirs are short marches.
+  Tiling tiling{{divide_up(extent.i, 2 * Tile::pairs), divide_up(extent.j, Tile::rows), patches.count},
+                extent.k};
+  const int columns = static_cast<int>(tiling.columns.product());
+
+  // Patches differ in size, so their tiles cannot keep pace. They drift apart instead, and get short marches.
   const bool paced = vendor::paces_tiles && patches.count == 1;
-  count.k = divide_up(extent.k, paced ? 256 : 64);
-  for (int pieces = count.k + 1; pieces <= extent.k / 2; ++pieces) {
-    if (time(pieces) < time(count.k)) count.k = pieces;
+  tiling.whole = paced ? columns / at_once * at_once : 0;
+  tiling.pieces = paced ? 1 : divide_up(extent.k, 64);
+  const auto time = [&](int pieces) {
+    const std::int64_t waves = (std::int64_t{columns - tiling.whole} * pieces + at_once - 1) / at_once;
+    return waves * (2 * divide_up(extent.k, 2 * pieces) + start_up);
+  };
+  for (int pieces = tiling.pieces + 1; pieces <= extent.k / 2; ++pieces) {
+    if (time(pieces) < time(tiling.pieces)) tiling.pieces = pieces;
   }
-  const Waves waves{&tally->progress, at_once, longest_march(count.k) / 2 + Tile::rim + 1,
-                    getenv("LEAD") ? atoi(getenv("LEAD")) : 2};
-  return {2 * Tile::pairs, Tile::rows, extent.k, count, paced ? waves : Waves{}};
+  if (paced) tiling.waves = {&tally->progress, at_once, extent.k / 2 + Tile::rim};
+  return tiling;
 }
 
 template <class Tile, class Op>
@@ -113,8 +115,8 @@ void launch_tiles(const Op& op, Launcher& launcher) {
     const int at_once =
         launcher.multiprocessors * resident_blocks(kernel, ThisTile::threads, ThisTile::shared_bytes);
     const Tiling tiling = plan_tiling<ThisTile>(op.parts, at_once, launcher.results.tally);
-    launcher.launch(kernel, tiling.count.product() * op.parts.count, ThisTile::threads,
-                    ThisTile::shared_bytes, sources_of<ThisTile>(op), op, tiling, launcher.results);
+    launcher.launch(kernel, tiling.blocks(), ThisTile::threads, ThisTile::shared_bytes,
+                    sources_of<ThisTile>(op), op, tiling, launcher.results);
   });
 }
 
