@@ -65,16 +65,6 @@ __device__ void store_for_later(T* to, T value) {
   __stcs(to, value);
 }
 
-// Copies Count values into shared memory in the background, for this thread alone to read.
-template <int Count, class T>
-__device__ void start_copy(T* to, const T* from) {
-  __pipeline_memcpy_async(to, from, Count * sizeof(T));
-}
-__device__ inline void wait_for_own_copies() {
-  __pipeline_commit();
-  __pipeline_wait_prior(0);
-}
-
 __device__ inline void prefetch(const void* data) { asm volatile("prefetch.global.L2 [%0];" ::"l"(data)); }
 
 }  // namespace fvmg::vendor

@@ -68,13 +68,17 @@ class PlanePipeline {
     cuda::ptx::mbarrier_init(&plane_done_, Threads);
     cuda::ptx::fence_proxy_async();
   }
-  // Whether this thread has anything to do in add().
-  __device__ static bool takes_part() { return threadIdx.x % 32 == 0 && threadIdx.x < 32 * Parts; }
+  // Whether this thread has anything to do in add(). A whole warp asks, and one warp has the chore.
+  __device__ static bool takes_part(bool has_chore) {
+    unsigned elected = 0;
+    if (has_chore)
+      asm volatile("{ .reg .pred p; elect.sync _|p, -1; selp.u32 %0, 1, 0, p; }" : "=r"(elected));
+    return elected != 0;
+  }
   // Starts one part of a batch, by calling copies(copy), where copy(to, source, x, y, z) fetches the
-  // rectangle with that corner. Each part is another warp's chore, so that none falls far behind.
+  // rectangle with that corner.
   template <class Copies>
-  __device__ void add(unsigned batch, unsigned part, Copies copies) {
-    if (threadIdx.x / 32 != part % (Threads / 32)) return;
+  __device__ void add(unsigned batch, unsigned /*part*/, Copies copies) {
     std::uint64_t* const barrier = &barriers_[batch % in_use];
     unsigned bytes = 0;
     copies([&]<class T, int Width, int Height>(T* to, const PlaneSource<T, Width, Height>& source, int x,
@@ -98,7 +102,7 @@ class PlanePipeline {
   __device__ void wait_until_all_done_with(unsigned batch) { wait_for(plane_done_, batch); }
 #else
   __device__ void open() {}
-  __device__ static bool takes_part() { return true; }
+  __device__ static bool takes_part(bool /*has_chore*/) { return true; }
   template <class Copies>
   __device__ void add(unsigned /*batch*/, unsigned /*part*/, Copies copies) {
     copies([]<class T, int Width, int Height>(T* to, const PlaneSource<T, Width, Height>& source, int x,
@@ -113,10 +117,12 @@ class PlanePipeline {
     });
   }
   __device__ void close() { __pipeline_commit(); }
-  __device__ void wait(unsigned /*batch*/) {
+  __device__ void wait(unsigned batch) {
     __pipeline_wait_prior(Stages - 1);
-    __barrier_sync(0);  // __syncthreads(), for warps at different places in the code
+    wait_until_all_done_with(batch - 1);
   }
+  // __syncthreads(), for warps at different places in the code.
+  __device__ void wait_until_all_done_with(unsigned /*batch*/) { __barrier_sync(0); }
   static constexpr bool lets_threads_drift = false;
 #endif
 

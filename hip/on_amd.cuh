@@ -34,12 +34,6 @@ __device__ void store_for_later(T* to, T value) {
   *to = value;
 }
 
-template <int Count, class T>
-__device__ void start_copy(T* to, const T* from) {
-  for (int value = 0; value < Count; ++value) to[value] = from[value];
-}
-__device__ inline void wait_for_own_copies() {}
-
 __device__ inline void prefetch(const void* /*data*/) {}
 
 __device__ inline bool any_in_wavefront(bool condition) {

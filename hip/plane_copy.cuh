@@ -19,7 +19,7 @@ template <int Stages, int Parts, int Threads>
 class PlanePipeline {
  public:
   __device__ void open() {}
-  __device__ static bool takes_part() { return true; }
+  __device__ static bool takes_part(bool /*has_chore*/) { return true; }
 
   // Each part is one team's chore, so that the teams wait for memory side by side. A thread starts all its
   // loads before its first store, and so waits once a part.
@@ -49,7 +49,8 @@ class PlanePipeline {
 
   // A copy has ended when add() returns, so a barrier is all that readers need.
   __device__ void close() {}
-  __device__ void wait(unsigned /*batch*/) {
+  __device__ void wait(unsigned batch) { wait_until_all_done_with(batch - 1); }
+  __device__ void wait_until_all_done_with(unsigned /*batch*/) {
 #ifdef __HIP_PLATFORM_AMD__
     __syncthreads();  // which only counts wavefronts, wherever in the code they are
 #else

@@ -1,8 +1,8 @@
 // One thread's march through its tile.
 #pragma once
 
-#include "gpu/pace.cuh"
 #include "gpu/tile.cuh"
+#include "gpu/tiling.cuh"
 
 namespace fvmg::gpu {
 
@@ -14,65 +14,46 @@ __device__ __forceinline__ Index3 unhoisted(Index3 index) {
   return index;
 }
 
-// How a launch cuts its patches into columns. The first blocks each march through a whole one. The columns
-// that are left would not fill a wave, and so are cut into pieces along k.
-struct Tiling {
-  Index3 columns;  // along i, along j, and then patches
-  int planes;      // of the deepest patch
-  int whole = 0, pieces = 1;
-  Waves waves{};
-
-  FVMG_INLINE unsigned cut_columns() const { return columns.product() - whole; }
-  FVMG_INLINE unsigned blocks() const { return whole + cut_columns() * pieces; }
-  FVMG_INLINE Index3 column_of(int block) const {
-    return unit_of({{}, columns}, block < whole ? block : whole + (block - whole) % cut_columns());
-  }
-  // Where a block's march starts (0) or ends (1).
-  FVMG_INLINE int plane_of(int block, int end) const {
-    return block < whole ? end * planes : planes / 2 * ((block - whole) / cut_columns() + end) / pieces * 2;
-  }
-};
-
-// Tiles start at even indices, so the quad's first cell is red in the first plane, and colours then
-// alternate.
+// Tiles start at even indices, so a quad's first cell is red in the first plane. Then the colours alternate.
 template <int Colour>
 using FirstColour = std::integral_constant<int, Colour>;
 
-template <class Tile>
+// `Count` is the thread's cells in a plane: a quad in the body of the tile, or one on the rim at a row's end.
+template <class OfTile, int Count>
 class March {
  public:
+  using Tile = OfTile;
   using T = typename Tile::T;
+  static constexpr int count = Count;
+  static constexpr bool in_body = Count == quad_cells;
 
-  __device__ __forceinline__ March(const Parts<Patch>& patches, const Tiling& tiling,
+  __device__ __forceinline__ March(typename Tile::Shared& memory, const Patch& tile, const Waves& waves,
                                    const typename Tile::Sources& sources)
-      : shared(dynamic_shared()),
-        patch(patch_of_block(patches, tiling)),
-        cells(cells_of_block(patch, tiling)),
+      : shared(memory),
+        patch(tile),
         seat(seat_of_thread()),
-        pair{cells.lo.i / 2 + seat.i, cells.lo.j + seat.j, 0},
-        has_cells(seated() && pairs_of(cells.grown(Tile::rim)).spans(0, pair.i) && pair.j < cells.hi.j),
+        first{tile.cells.lo.i + seat.i, tile.cells.lo.j + seat.j, 0},
+        has_cells(seated() && first.i < tile.cells.hi.i + Tile::rim && first.j < tile.cells.hi.j),
+        has_chores(!in_body ||
+                   (Tile::rim == 0 && vendor::any_in_wavefront(threadIdx.x == Tile::threads - 1))),
         sources_(sources),
-        pace_(tiling.waves),
-        paces_(tiling.waves.progress != nullptr &&
-               vendor::any_in_wavefront(threadIdx.x == Tile::pacing_thread)),
+        pace_(waves),
+        in_plane_(seat.j * tile.place.row + (seat.i >> 1)),
         u_(shared.u, seat),
         beta_i_(shared.beta_i, seat),
         beta_j_(shared.beta_j, seat),
         beta_k_(shared.beta_k, seat),
-        f_(shared.f, seat) {
-    shared.pipeline.open();
-    if (paces_ && cells.empty()) pace_.end_march(0);
-    __syncthreads();
-  }
+        f_(shared.f, seat) {}
 
   typename Tile::Shared& shared;
-  const Patch patch;
-  const Box cells;       // of the tile
-  const Index3 seat;     // this thread's first pair and row within the tile; -1 on the rim
-  Index3 pair;           // and in the level, in the plane in hand
+  const Patch& patch;    // with the tile's cells
+  const Index3 seat;     // this thread's first cell within the tile
+  Index3 first;          // and in the level, in the plane in hand
   const bool has_cells;  // of the tile or its rim
+  // The block's last wavefront asks for planes, keeps the pace, and sees to the walls at the ends of rows.
+  const bool has_chores;
 
-  // Accessors for a cell of the quad.
+  // Accessors for one of the thread's cells.
   __device__ __forceinline__ auto u(int cell) const {
     return [this, cell](Index3 step) FVMG_FLAT { return u_(step + in_quad(cell)); };
   }
@@ -88,32 +69,41 @@ class March {
       return d == 2 && s < 0 ? floor_flux_[cell] : face_flux<Tile::order, T>(u(cell), beta(cell), d, s);
     });
   }
-  __device__ __forceinline__ Index3 first_cell() const { return pair.with(0, 2 * pair.i); }
-  __device__ __forceinline__ Site site(int cell) const {
-    return Site{first_cell(), first_colour_, 0, offset_, patch.place.row, patch.place.plane}.moved(
-        in_quad(cell));
+  __device__ __forceinline__ int colour(int cell) const {
+    return turn_ ^ colour_of(in_quad(cell)) ^ (in_body ? 0 : colour_of(seat) ^ 1);
+  }
+  // Its value in a field, `dk` planes on. The plane's address is the same for all threads, and so is cheap.
+  template <class Value>
+  __device__ __forceinline__ Value* in(Field<Value> field, int cell, int dk = 0) const {
+    Value* plane = field.of(colour(cell) ^ (dk & 1)) + plane_offset(dk);
+    vendor::settle(plane);
+    return plane + (in_plane_ + cell / 2 * patch.place.row);
+  }
+  // Of the tile's first cell in that plane.
+  __device__ __forceinline__ std::int64_t plane_offset(int dk) const {
+    return plane_offset_ + dk * patch.place.plane;
   }
 
-  __device__ static bool in_body() { return Tile::rim == 0 || threadIdx.x < Tile::body_threads; }
   __device__ static bool seated() {
-    return in_body() ? threadIdx.x < Tile::body_seats : threadIdx.x < Tile::body_threads + Tile::end_seats;
+    return in_body ? Tile::body_seats == Tile::body_threads || threadIdx.x < Tile::body_seats
+                   : threadIdx.x < Tile::body_threads + 2 * Tile::rows;
   }
-  // Whether a cell of the quad is in a column of `region`.
+  // Whether a cell is in a column of `region`.
   __device__ __forceinline__ bool within(Box region, int cell) const {
-    const Index3 at = first_cell() + in_quad(cell);
+    const Index3 at = first + in_quad(cell);
     return seated() && region.spans(0, at.i) && region.spans(1, at.j);
   }
-  // The note of the cell `step` away from the quad's first.
+  // The note of the cell `step` away from the first.
   __device__ __forceinline__ T& note(Index3 step) const {
-    return shared.notes[first_colour_ ^ (step.k & 1)][step.i & (Tile::notes_in_pair - 1)][seat.j + step.j + 2]
-                       [seat.i + (step.i >> 1) + 1];
+    const Index3 at = seat + step;
+    return shared.notes[turn_ ^ (step.k & 1)][at.i & (Tile::notes_in_pair - 1)][at.j + 2][(at.i >> 1) + 1];
   }
 
   // work() calls this after its last look at the fields. It must come before any store to shared memory,
   // after which the compiler would load the values again.
   __device__ __forceinline__ void leave() {
     FVMG_UNROLL
-    for (int cell = 0; cell < quad_cells; ++cell)
+    for (int cell = 0; cell < Count; ++cell)
       floor_flux_[cell] = face_flux<Tile::order, T>(u(cell), beta(cell), 2, 1);
     for_each_window([](auto& window) FVMG_FLAT { window.leave(); });
   }
@@ -122,18 +112,19 @@ class March {
   // plane's room in the rings is free.
   __device__ __forceinline__ void catch_up() {
     if constexpr (Tile::Pipeline::lets_threads_drift) {
-      if (pair.k > first_) shared.pipeline.wait_until_all_done_with(pair.k - first_ - 1);
-      fetch<false>(pair.k - first_ + Tile::stages);
+      if (first.k > start_) shared.pipeline.wait_until_all_done_with(first.k - start_ - 1);
+      fetch<false>(first.k - start_ + Tile::stages);
     }
   }
 
-  // Calls work(FirstColour) on each plane of the tile and of its rim.
+  // Calls work(FirstColour) on each plane of the tile and of its rim. That colour is only for quads.
   template <class Work>
   __device__ __forceinline__ void run(Work work) {
-    first_ = cells.lo.k - Tile::rim - Tile::reach;
-    pair.k = first_ - 1;
-    offset_ = patch.place.offset(first_cell());
-    corner_ = corner_in_array(first_);
+    const Box cells = patch.cells;
+    start_ = cells.lo.k - Tile::rim - Tile::reach;
+    first.k = start_ - 1;
+    plane_offset_ = patch.place.offset(cells.lo.with(2, first.k));
+    corner_ = corner_in_array();
     fetch<true>(0);
     for (unsigned plane = 1; plane < Tile::stages; ++plane) fetch<false>(plane);
 
@@ -146,66 +137,53 @@ class March {
       });
     }
 #pragma unroll 1
-    while (pair.k + 1 < cells.hi.k + Tile::rim) {
-      step(red, [&]() FVMG_FLAT { work(FirstColour<red>{}); });
-      step(black, [&]() FVMG_FLAT {
-        if (paces_) pace_.look();
-        work(FirstColour<black>{});
-        if (paces_) pace_.end_step((pair.k - cells.lo.k + Tile::rim + 1) / 2);
-      });
+    for (int steps = 1; first.k + 1 < cells.hi.k + Tile::rim; ++steps) {
+      // A quad's code is written out for both colours. The rim's must stay short, for the instruction cache.
+      constexpr int copies = in_body ? 2 : 1;
+#pragma unroll copies
+      for (int turn = 0; turn < 2; ++turn) {
+        if (turn == 1 && has_chores) pace_.look();
+        step(turn, [&]() FVMG_FLAT {
+          in_body&& turn == 1 ? work(FirstColour<black>{}) : work(FirstColour<red>{});
+        });
+      }
+      if (has_chores) pace_.end_step(steps);
     }
-    if (paces_) pace_.end_march(cells.extent().k / 2 + Tile::rim);
+    if (has_chores) pace_.end_march(cells.extent().k / 2 + Tile::rim);
+  }
+
+  // After the march, for the notes of its last plane.
+  __device__ __forceinline__ void wait_for_all() const {
+    shared.pipeline.wait_until_all_done_with(first.k - start_);
   }
 
  private:
   template <class Work>
-  __device__ __forceinline__ void step(int first_colour, Work work) {
-    const unsigned plane = ++pair.k - first_;
-    offset_ += patch.place.plane;
-    first_colour_ = first_colour;
+  __device__ __forceinline__ void step(int turn, Work work) {
+    const unsigned plane = ++first.k - start_;
+    plane_offset_ += patch.place.plane;
+    turn_ = turn;
     shared.pipeline.wait(plane);
     if constexpr (!Tile::Pipeline::lets_threads_drift) fetch<false>(plane + Tile::stages);
-    for_each_window([&](auto& window) FVMG_FLAT { window.enter(plane, first_colour); });
+    for_each_window([&](auto& window) FVMG_FLAT { window.enter(plane, colour(0)); });
     work();
     if constexpr (Tile::Pipeline::lets_threads_drift) shared.pipeline.done_with(plane);
   }
 
-  __device__ static typename Tile::Shared& dynamic_shared() {
-    extern __shared__ __align__(128) char memory[];
-    return *reinterpret_cast<typename Tile::Shared*>(memory);
-  }
-
-  // All patches have the same strides. Those in the arguments need no registers.
-  __device__ static Patch patch_of_block(const Parts<Patch>& patches, const Tiling& tiling) {
-    Patch patch = patches[tiling.column_of(blockIdx.x).k];
-    patch.place = {patch.place.origin, patches.first.place.row, patches.first.place.plane};
-    patch.coarse = {patch.coarse.origin, patches.first.coarse.row, patches.first.coarse.plane};
-    return patch;
-  }
-
-  __device__ static Box cells_of_block(const Patch& patch, const Tiling& tiling) {
-    const Index3 column = tiling.column_of(blockIdx.x);
-    const Index3 lo = patch.cells.lo + Index3{column.i * 2 * Tile::pairs, column.j * Tile::rows, 0};
-    const Box tile{lo + along(2, tiling.plane_of(blockIdx.x, 0)),
-                   lo + Index3{2 * Tile::pairs, Tile::rows, tiling.plane_of(blockIdx.x, 1)}};
-    // A wall's formula reads two pairs, so no tile may have just one. Moving a cut by 8 keeps its alignment.
-    const auto cut = [&](int i) { return i == patch.cells.hi.i - 2 && i > patch.cells.lo.i ? i - 8 : i; };
-    return intersection(patch.cells, tile.with(0, cut(lo.i), cut(tile.hi.i)));
-  }
-
   // Spare threads shadow the last seat.
   __device__ static Index3 seat_of_thread() {
-    if (in_body()) {
-      const int seat = ::min(int(threadIdx.x), Tile::body_seats - 1);
-      return {seat % Tile::pairs, seat / Tile::pairs * 2 - Tile::rim, 0};
+    if constexpr (in_body) {
+      const unsigned seat = seated() ? threadIdx.x : Tile::body_seats - 1;
+      return {int(seat % Tile::pairs * 2), int(seat / Tile::pairs * 2) - Tile::rim, 0};
+    } else {
+      const int end = seated() ? threadIdx.x - Tile::body_threads : 2 * Tile::rows - 1;
+      return {end < Tile::rows ? -1 : 2 * Tile::pairs, end % Tile::rows, 0};
     }
-    const int seat = ::min(int(threadIdx.x) - Tile::body_threads, Tile::end_seats - 1);
-    return {seat % 2 == 0 ? -1 : Tile::pairs, seat / 2 * 2 - Tile::rim, 0};
   }
 
-  // Where the tile's halo begins on plane k, as column, row and plane of the arrays.
-  __device__ Index3 corner_in_array(int k) const {
-    const std::int64_t offset = patch.place.offset(cells.lo.with(2, k)) - Tile::halo - sources_.skew;
+  // Where the tile's halo begins on the first plane, as column, row and plane of the arrays.
+  __device__ Index3 corner_in_array() const {
+    const std::int64_t offset = plane_offset(1) - Tile::halo - sources_.skew;
     const int in_plane = static_cast<int>(offset % patch.place.plane);
     return {in_plane % patch.place.row, in_plane / patch.place.row,
             static_cast<int>(offset / patch.place.plane)};
@@ -226,7 +204,7 @@ class March {
         }
       });
     };
-    if (shared.pipeline.takes_part() && first_ + int(plane) < cells.hi.k + Tile::rim) {
+    if (start_ + int(plane) < patch.cells.hi.k + Tile::rim && shared.pipeline.takes_part(has_chores)) {
       fill(0, shared.u, sources_.u);
       fill(1, shared.beta_i, sources_.beta_i);
       fill(2, shared.beta_j, sources_.beta_j);
@@ -247,12 +225,11 @@ class March {
 
   const typename Tile::Sources& sources_;
   Pace pace_;
-  bool paces_;
-  int first_;  // plane of the march
+  const int in_plane_;  // of the first cell, from the tile's
+  std::int64_t plane_offset_;
+  int start_, turn_;  // the first plane of the march, and whether the one in hand is an odd one
   Index3 corner_;
-  std::int64_t offset_;  // of the quad's first pair
-  int first_colour_;
-  T floor_flux_[quad_cells] = {};  // through each cell's low face along k
+  T floor_flux_[Count] = {};  // through each cell's low face along k
   Window<Tile, typename Tile::URing> u_;
   Window<Tile, typename Tile::BetaIRing> beta_i_;
   Window<Tile, typename Tile::BetaJRing> beta_j_;

@@ -9,7 +9,7 @@ namespace fvmg::gpu {
 // The blocks of a launch run in waves of `wave_size`, and each counts `steps` of two planes into `progress`.
 struct Waves {
   unsigned* progress = nullptr;  // zero between kernels; null if the blocks run free
-  int wave_size = 0, steps = 0;
+  int wave_size = 0, steps = 0, lead = 0;
 };
 
 // One wavefront of each block calls these.
@@ -18,20 +18,24 @@ class Pace {
   __device__ explicit Pace(const Waves& waves) : waves_(waves) {}
 
   // Early in a step, so that the answer has come by its end.
-  __device__ __forceinline__ void look() { seen_ = *static_cast<volatile unsigned*>(waves_.progress); }
+  __device__ __forceinline__ void look() {
+    if (waves_.progress != nullptr) seen_ = *static_cast<volatile unsigned*>(waves_.progress);
+  }
 
   // Waits while this block is over half a step ahead of its wave's mean, but not for long: the rest may not
   // have started.
   __device__ __forceinline__ void end_step(int step) {
+    if (waves_.progress == nullptr) return;
     if (leads()) atomicAdd(waves_.progress, 1);
     const int earlier = blockIdx.x / waves_.wave_size * waves_.wave_size;
     const int abreast = ::min(waves_.wave_size, int(gridDim.x) - earlier);
-    const int due = earlier * waves_.steps + abreast * step - abreast / 2;
+    const int due = earlier * waves_.steps + abreast * step - abreast * waves_.lead / 4;
 #pragma unroll 1
     for (int tries = 0; tries < most_tries && vendor::any_in_wavefront(seen_ < due); ++tries) look();
   }
 
   __device__ __forceinline__ void end_march(int steps) const {
+    if (waves_.progress == nullptr) return;
     const unsigned rest = waves_.steps - steps;
     if (leads() && atomicAdd(waves_.progress, rest) + rest == gridDim.x * waves_.steps)
       atomicExch(waves_.progress, 0);

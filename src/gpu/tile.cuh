@@ -23,12 +23,10 @@ struct Tile {
   static constexpr int rows = Rim == 1 ? Shape::rows : Shape::single_rows;
   static_assert(rows % 2 == 0);
   // The body has the tile's columns. The rim at the two ends of its rows gets one more wavefront.
-  static constexpr int wavefront = vendor::widest_wavefront, quad_rows = rows / 2 + Rim;
-  static constexpr int body_seats = pairs * quad_rows, end_seats = 2 * Rim * quad_rows;
+  static constexpr int wavefront = vendor::widest_wavefront, body_seats = pairs * (rows / 2 + Rim);
   static constexpr int body_threads = divide_up(body_seats, wavefront) * wavefront;
   static constexpr int threads = body_threads + Rim * wavefront;
-  static_assert(end_seats <= wavefront && 2 * rows <= wavefront);
-  static constexpr int pacing_thread = body_threads - 1;
+  static_assert(2 * rows <= wavefront);
   static constexpr int halo = halo_bytes / sizeof(T), pitch = pairs + 2 * halo;  // in pairs
 
   // One field's planes from `Nearest` to `Furthest` ahead of the one in hand, and `Margin` rows around the
@@ -61,12 +59,8 @@ struct Tile {
 
   // What the two pairs nearest a wall along i leave for the threads that see to it. Planes take turns.
   struct alignas(16) RowEndNotes {
-    static constexpr bool red_black = Order == 4 && Rim == 1;
-
-    T gains[red_black ? rows : 2][RowEndSlots::count];
-    WallFormula<T> formula;
-    T values[2][rows][2][2];                    // [plane][row][pair, from the wall][whether odd]
-    T changes[red_black ? 4 : 1][rows + 2][2];  // in the pair's red cell
+    T values[2][rows + 2 * Rim][2][2];                       // [plane][row][pair, from the wall][whether odd]
+    T changes[Order == 4 && Rim == 1 ? 4 : 1][rows + 2][2];  // in the pair's red cell
   };
   // From each pair of a fused pass to its neighbours, read one plane later. At order 4 only red has one.
   static constexpr int notes_in_pair = Order == 2 ? 2 : 1;
@@ -86,14 +80,16 @@ struct Tile {
   static constexpr int shared_bytes = sizeof(Shared);
 };
 
-// One field around a thread's quad. Steps count from the quad's first cell.
+// One field around a thread's cells. Steps count from the first of those.
 template <class Tile, class Ring>
 class Window {
  public:
   using T = typename Tile::T;
 
   __device__ Window(const Ring& ring, Index3 seat)
-      : ring_(ring), centre_((seat.j + Ring::margin) * Tile::pitch + seat.i + Tile::halo) {}
+      : ring_(ring),
+        centre_((seat.j + Ring::margin) * Tile::pitch + (seat.i >> 1) + Tile::halo),
+        odd_(seat.i & 1) {}
 
   __device__ __forceinline__ void enter(unsigned plane, int first_colour) {
     plane_ = plane;
@@ -102,7 +98,8 @@ class Window {
   __device__ __forceinline__ T operator()(Index3 step) const {
     if (step.k < Ring::nearest) return behind_[step.j + 1][step.i + 1];
     const auto& plane = ring_.planes[(plane_ + (step.k - Ring::nearest)) % Ring::depth];
-    return plane[first_colour_ ^ colour_of(step)].at[centre_ + step.j * Tile::pitch + (step.i >> 1)];
+    return plane[first_colour_ ^ colour_of(step)]
+        .at[centre_ + step.j * Tile::pitch + (step.i >> 1) + (step.i & odd_)];
   }
   // Keeps the plane that is about to leave the ring. The compiler drops every value that no formula reads.
   __device__ __forceinline__ void leave() {
@@ -115,7 +112,7 @@ class Window {
 
  private:
   const Ring& ring_;
-  int centre_;
+  int centre_, odd_;
   unsigned plane_ = 0;  // counted from the start of the march
   int first_colour_ = 0;
   T behind_[4][4] = {};

@@ -45,30 +45,6 @@ std::string choose_shape(const Launcher& launcher, Index3 extent) {
   return chosen;
 }
 
-// Tiles run in waves of `at_once`, which should be full. Each start costs some planes.
-template <class Tile>
-Tiling plan_tiling(const Parts<Patch>& patches, int at_once, Tally* tally) {
-  constexpr int start_up = 2 * Tile::rim + Tile::reach + 2;
-  const Index3 extent = patches.extent;
-  Tiling tiling{{divide_up(extent.i, 2 * Tile::pairs), divide_up(extent.j, Tile::rows), patches.count},
-                extent.k};
-  const int columns = static_cast<int>(tiling.columns.product());
-
-  // Patches differ in size, so their tiles cannot keep pace. They drift apart instead, and get short marches.
-  const bool paced = vendor::paces_tiles && patches.count == 1;
-  tiling.whole = paced ? columns / at_once * at_once : 0;
-  tiling.pieces = paced ? 1 : divide_up(extent.k, 64);
-  const auto time = [&](int pieces) {
-    const std::int64_t waves = (std::int64_t{columns - tiling.whole} * pieces + at_once - 1) / at_once;
-    return waves * (2 * divide_up(extent.k, 2 * pieces) + start_up);
-  };
-  for (int pieces = tiling.pieces + 1; pieces <= extent.k / 2; ++pieces) {
-    if (time(pieces) < time(tiling.pieces)) tiling.pieces = pieces;
-  }
-  if (paced) tiling.waves = {&tally->progress, at_once, extent.k / 2 + Tile::rim};
-  return tiling;
-}
-
 template <class Tile, class Op>
 typename Tile::Sources sources_of(const Op& op) {
   using T = typename Tile::T;
@@ -92,7 +68,18 @@ __global__ void __launch_bounds__(Tile::threads, 1)
     tiled_kernel(const FVMG_IN_PLACE typename Tile::Sources sources, const FVMG_IN_PLACE Op op,
                  const FVMG_IN_PLACE Tiling tiling, Results results) {
   vendor::let_next_kernel_start();
-  March<Tile> march(op.parts, tiling, sources);
+  extern __shared__ __align__(128) char memory[];
+  auto& shared = *reinterpret_cast<typename Tile::Shared*>(memory);
+  const Patch patch = tiling.of_block(op.parts);
+  shared.pipeline.open();
+  __syncthreads();
+  if constexpr (Tile::rim == 1) {
+    if (vendor::any_in_wavefront(threadIdx.x >= Tile::body_threads)) {
+      March<Tile, 1> march(shared, patch, tiling.waves, sources);
+      return Pass{}(op, march, results);
+    }
+  }
+  March<Tile, quad_cells> march(shared, patch, tiling.waves, sources);
   Pass{}(op, march, results);
 }
 
@@ -114,7 +101,8 @@ void launch_tiles(const Op& op, Launcher& launcher) {
     const auto kernel = tiled_kernel<ThisTile, Op, Pass>;
     const int at_once =
         launcher.multiprocessors * resident_blocks(kernel, ThisTile::threads, ThisTile::shared_bytes);
-    const Tiling tiling = plan_tiling<ThisTile>(op.parts, at_once, launcher.results.tally);
+    const Tiling tiling = plan_tiling(op.parts, 2 * ThisTile::pairs, ThisTile::rows, 2 * Rim + Order / 2 + 2,
+                                      at_once, launcher.results.tally);
     launcher.launch(kernel, tiling.blocks(), ThisTile::threads, ThisTile::shared_bytes,
                     sources_of<ThisTile>(op), op, tiling, launcher.results);
   });

@@ -11,27 +11,37 @@
 namespace fvmg::gpu {
 
 struct RedBlackPass {
-  template <class T, class Tile>
-  __device__ __forceinline__ void operator()(const RedBlack<T, 4>& op, March<Tile>& march,
+  template <class T, class March>
+  __device__ __forceinline__ void operator()(const RedBlack<T, 4>& op, March& march,
                                              Results /*results*/) const {
-    if (march.cells.empty()) return;
+    if (march.patch.cells.empty()) return;
+    RowEnds row_ends(op, march);
+    if constexpr (March::in_body) {
+      sweep_body(op, march, row_ends);
+    } else {
+      sweep_rim(op, march, row_ends);
+    }
+    row_ends.close();
+  }
+
+  template <class T, class March>
+  __device__ __forceinline__ static void sweep_body(const RedBlack<T, 4>& op, March& march,
+                                                    RowEnds<March>& row_ends) {
     const Operator<T>& matrix = op.matrix;
-    const Box cells = march.cells, inside = op.walls.inside, reds = red_cells(march.patch.box, cells, inside);
-    const bool between_walls = inside.spans(0, 2 * march.pair.i);
+    const Box cells = march.patch.cells, reds = red_cells(march.patch, op.walls.inside);
+    const bool between_walls = op.walls.inside.spans(0, march.first.i);
     const bool owns[2] = {march.within(cells, 0), march.within(cells, 2)};
     const bool stores[quad_cells] = {march.within(reds, 0), march.within(reds, 1), march.within(reds, 2),
                                      march.within(reds, 3)};
-    WallWeights<Tile> wall_weights(matrix, march, op.walls.inside);
-    const RowEnds<Tile> row_ends(march, op);
+    WallWeights walls(op, march);
     Waiting<T> waiting[2];  // each row's black cell in the plane before
     T last_change[2] = {};  // and the change in its red one
 
     march.run([&](auto first_colour) FVMG_FLAT {
       const auto red_in = [](int row) { return 2 * row + (decltype(first_colour)::value ^ row); };
-      T walls[quad_cells], weight[quad_cells], below[quad_cells];
-      AxisBeta<T> axes[2][3];  // of each row's black cell
-      wall_weights.load(walls);
-      const Quad<T> quad(matrix, march, [&]() FVMG_FLAT {
+      T weight[quad_cells], below[quad_cells];  // below: the results in the plane before
+      AxisBeta<T> axes[2][3];                   // of each row's black cell
+      const HeldCells held(matrix, march, [&]() FVMG_FLAT {
         FVMG_UNROLL
         for (int row = 0; row < 2; ++row) {
           const int r = red_in(row), b = r ^ 1;
@@ -40,59 +50,80 @@ struct RedBlackPass {
             axes[row][d] = axis_beta<4>(march.beta(b), d);
             vendor::settle(axes[row][d].tilt);
           }
-          weight[r] = centre_weight<4, T>(march.beta(r)) + walls[r];
-          weight[b] = centre_weight<4, T>(march.beta(b)) + walls[b];
+          weight[r] = centre_weight<4, T>(march.beta(r)) + walls.of[r];
+          weight[b] = centre_weight<4, T>(march.beta(b)) + walls.of[b];
           below[b] = march.u(b)(along(2, -1)) + last_change[row];
           for (T* value : {&weight[r], &weight[b], &below[b]}) vendor::settle(*value);
         }
       });
-      const auto inverse_diagonal = [&](int cell) FVMG_FLAT {
-        return vendor::reciprocal(matrix.diagonal(weight[cell], quad.mass[cell]));
-      };
+      T inverse[quad_cells], change[2];
+      FVMG_UNROLL
+      for (int cell = 0; cell < quad_cells; ++cell)
+        inverse[cell] = vendor::reciprocal(matrix.diagonal(weight[cell], held.mass[cell]));
 
-      T change[2];
+      // The black cell of the plane before lies under each red one.
       FVMG_UNROLL
       for (int row = 0; row < 2; ++row) {
         const int r = red_in(row);
-        change[row] = quad.residual[r] * inverse_diagonal(r);
+        const Index3 under = in_quad(r) - along(2);
+        change[row] = held.residual[r] * inverse[r];
         vendor::settle(change[row]);  // a branch here would cost more than it saves
         change[row] = between_walls ? change[row] : 0;
-        if (stores[r] && reds.spans(2, march.pair.k))
-          vendor::store_for_later(march.site(r).in(op.out), quad.u[r] + change[row]);
-        if (march.seated()) march.note(in_quad(r)) = change[row];
-      }
-      if (!march.in_body()) return row_ends.follow();
-
-      FVMG_UNROLL
-      for (int row = 0; row < 2; ++row) {
-        // The black cell of the plane before lies under this red one.
-        const int r = red_in(row), b = r ^ 1;
-        const Index3 under = in_quad(r) - along(2);
         below[r] = waiting[row].finish(march.note(under + along(0, outwards(r).i)),
                                        march.note(under + along(1, outwards(r).j)), change[row]);
-        if (owns[row] && march.pair.k > cells.lo.k)
-          vendor::store_for_later(march.site(r).moved(along(2, -1)).in(op.out), below[r]);
-
-        // This plane's black cell. Along a j or k wall it comes out wrong, and is swept again later.
-        const T inverse = inverse_diagonal(b), gain = matrix.scale * inverse;
+      }
+      // This plane's black cells. Along a j or k wall they come out wrong, and are swept again later.
+      FVMG_UNROLL
+      for (int row = 0; row < 2; ++row) {
+        const int r = red_in(row), b = r ^ 1;
+        const T gain = matrix.scale * inverse[b];
         const auto near = [&](int d, int s) FVMG_FLAT { return near_weight<4, T>(axes[row][d], s); };
         const Index3 out = outwards(b);
         const T known = near(0, -out.i) * change[row] + near(1, -out.j) * change[1 - row] +
                         near(2, -1) * last_change[row];
-        waiting[row] = {quad.u[b] + inverse * quad.residual[b] + gain * known, gain * near(0, out.i),
+        waiting[row] = {held.u[b] + inverse[b] * held.residual[b] + gain * known, gain * near(0, out.i),
                         gain * near(1, out.j), gain * near(2, 1)};
         last_change[row] = change[row];
+
+        if (march.seated()) march.note(in_quad(r)) = change[row];
+        T *const new_red = march.in(op.out, r), *const new_black = march.in(op.out, r, -1);
+        if (stores[r] && reds.spans(2, march.first.k))
+          vendor::store_for_later(new_red, held.u[r] + change[row]);
+        if (owns[row] && march.first.k > cells.lo.k) vendor::store_for_later(new_black, below[r]);
       }
       row_ends.note_changes(change);
       row_ends.note_values(below);
+      walls.load_next();
     });
-    row_ends.close();
   }
 
-  // That later sweep reads red on the rim of the box too, so tiles near a wall store it.
-  __device__ static Box red_cells(Box box, Box cells, Box inside) {
+  // Only the red cells matter here.
+  template <class T, class March>
+  __device__ __forceinline__ static void sweep_rim(const RedBlack<T, 4>& op, March& march,
+                                                   RowEnds<March>& row_ends) {
+    const Box reds = red_cells(march.patch, op.walls.inside);
+    const bool between_walls = march.within(op.walls.inside, 0), stores = march.within(reds, 0);
+    WallWeights walls(op, march);
+    march.run([&](auto /*first_colour*/) FVMG_FLAT {
+      T weight = 0;
+      const HeldCells held(op.matrix, march,
+                           [&]() FVMG_FLAT { weight = centre_weight<4, T>(march.beta(0)); });
+      const T change =
+          held.residual[0] * vendor::reciprocal(op.matrix.diagonal(weight + walls.of[0], held.mass[0]));
+      if (march.seated() && march.colour(0) == red) {
+        march.note(here) = between_walls ? change : 0;
+        if (stores && reds.spans(2, march.first.k)) *march.in(op.out, 0) = held.u[0] + change;
+      }
+      row_ends.follow();
+      walls.load_next();
+    });
+  }
+
+  // The later sweep along the walls reads red on the rim of the box too, so tiles near a wall store it.
+  __device__ static Box red_cells(const Patch& tile, Box inside) {
+    const Box cells = tile.cells;
     if (inside.grown(-wall_taps).with(0, cells.lo.i, cells.hi.i).contains(cells)) return cells;
-    return intersection(with_rim(cells, box, 1), inside);
+    return intersection(with_rim(cells, tile.box, 1), inside);
   }
 };
 

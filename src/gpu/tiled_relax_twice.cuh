@@ -39,76 +39,80 @@ struct StarWeights {
 // With `ByColour`, the first sweep is known to be red alone and the second black, which halves the work.
 template <bool ByColour>
 struct RelaxTwicePass {
-  template <class T, class Tile>
-  __device__ __forceinline__ void operator()(const RelaxTwice<T>& op, March<Tile>& march,
+  template <class T, class March>
+  __device__ __forceinline__ void operator()(const RelaxTwice<T>& op, March& march,
                                              Results /*results*/) const {
-    if (march.cells.empty()) return;
+    if (march.patch.cells.empty()) return;
     const Operator<T>& matrix = op.matrix;
-    const Box cells = march.cells, inside = op.walls.inside;
+    const Box cells = march.patch.cells, inside = op.walls.inside;
+    constexpr int count = March::count;
     const bool owns[2] = {march.within(cells, 0), march.within(cells, 2)};
     const bool live[2] = {march.within(inside, 0), march.within(inside, 2)};
-    const bool regular = march.within(matrix.shell.regular, 0) && march.within(matrix.shell.regular, 3);
-    const RowEnds<Tile> row_ends(march, op);
-    Waiting<T> waiting[quad_cells];
-    T last_change[quad_cells] = {};
+    const bool regular =
+        march.within(matrix.shell.regular, 0) && march.within(matrix.shell.regular, count - 1);
+    RowEnds row_ends(op, march);
+    Waiting<T> waiting[count];
+    T last_change[count] = {};
 
-    march.run([&](auto first_colour) FVMG_FLAT {
-      const auto is_red = [](int cell) { return decltype(first_colour)::value == colour_of(in_quad(cell)); };
-      const auto in_first = [&](int cell) { return !ByColour || is_red(cell); };
-      const auto in_second = [&](int cell) { return !ByColour || !is_red(cell); };
+    march.run([&](auto /*first_colour*/) FVMG_FLAT {
+      const auto in_first = [&](int cell) FVMG_FLAT { return !ByColour || march.colour(cell) == red; };
+      const auto in_second = [&](int cell) FVMG_FLAT { return !ByColour || march.colour(cell) == black; };
       // No smoother has both momentum and divisors of its own.
-      T extra[quad_cells];
+      T extra[count];
       load_own(march, ByColour ? Field<T>{} : op.first.momentum != 0 ? op.before : op.divisor, extra);
-      StarWeights<T> weights[quad_cells];
-      const Quad<T> quad(matrix, march, [&]() FVMG_FLAT {
+      StarWeights<T> weights[count];
+      const HeldCells held(matrix, march, [&]() FVMG_FLAT {
         FVMG_UNROLL
-        for (int cell = 0; cell < quad_cells; ++cell) weights[cell].load(march.beta(cell));
+        for (int cell = 0; cell < count; ++cell) weights[cell].load(march.beta(cell));
       });
-      if (march.has_cells && !(regular && matrix.shell.regular.spans(2, march.pair.k))) {
-        const Index3 first = unhoisted(march.first_cell());
+      if (march.has_cells && !(regular && matrix.shell.regular.spans(2, march.first.k))) {
+        const Index3 first = unhoisted(march.first);
         FVMG_UNROLL
-        for (int cell = 0; cell < quad_cells; ++cell)
-          weights[cell].fold_walls(first + in_quad(cell), op.walls);
+        for (int cell = 0; cell < count; ++cell) weights[cell].fold_walls(first + in_quad(cell), op.walls);
       }
 
-      T change[quad_cells], diagonal[quad_cells], inverse[quad_cells], finished[quad_cells];
+      T change[count], diagonal[count], inverse[count];
       FVMG_UNROLL
-      for (int cell = 0; cell < quad_cells; ++cell) {
-        diagonal[cell] = matrix.diagonal(weights[cell].own, quad.mass[cell]);
+      for (int cell = 0; cell < count; ++cell) {
+        diagonal[cell] = matrix.diagonal(weights[cell].own, held.mass[cell]);
         inverse[cell] = vendor::reciprocal(!ByColour && op.divisor ? extra[cell] : diagonal[cell]);
-        T wanted = inverse[cell] * quad.residual[cell];
-        if (!ByColour) wanted = op.first.step * wanted + op.first.momentum * (quad.u[cell] - extra[cell]);
-        change[cell] = in_first(cell) && live[cell / 2] && inside.spans(2, march.pair.k) ? wanted : 0;
+        T wanted = inverse[cell] * held.residual[cell];
+        if (!ByColour) wanted = op.first.step * wanted + op.first.momentum * (held.u[cell] - extra[cell]);
+        change[cell] = in_first(cell) && live[cell / 2] && inside.spans(2, march.first.k) ? wanted : 0;
         if (in_first(cell) && march.seated()) march.note(in_quad(cell)) = change[cell];
       }
-      if (!march.in_body()) return row_ends.follow();
 
-      FVMG_UNROLL
-      for (int cell = 0; cell < quad_cells; ++cell) {
-        const Index3 out = outwards(cell), under = in_quad(cell) - along(2);
-        finished[cell] = in_first(cell)
-                             ? waiting[cell].finish(march.note(under + along(0, out.i)),
-                                                    march.note(under + along(1, out.j)), change[cell])
-                             : waiting[cell].value;  // it was red in the plane before
-        const T between = quad.u[cell] + change[cell];
-        const T rate = ByColour ? inverse[cell] : op.second.step * inverse[cell], gain = rate * matrix.scale;
-        const StarWeights<T>& weight = weights[cell];
-        const T known = weight.of(0, -out.i) * change[cell ^ 1] + weight.of(1, -out.j) * change[cell ^ 2] +
-                        weight.of(2, -1) * last_change[cell];
-        const T alone = ByColour ? quad.u[cell] + rate * quad.residual[cell]
-                                 : between + op.second.momentum * change[cell] +
-                                       rate * (quad.residual[cell] - diagonal[cell] * change[cell]);
-        waiting[cell] = {in_second(cell) ? alone + gain * known : between, gain * weight.of(0, out.i),
-                         gain * weight.of(1, out.j), gain * weight.of(2, 1)};
-        last_change[cell] = change[cell];
+      if constexpr (March::in_body) {
+        T finished[count];
+        FVMG_UNROLL
+        for (int cell = 0; cell < count; ++cell) {
+          const Index3 out = outwards(cell), under = in_quad(cell) - along(2);
+          finished[cell] = in_first(cell)
+                               ? waiting[cell].finish(march.note(under + along(0, out.i)),
+                                                      march.note(under + along(1, out.j)), change[cell])
+                               : waiting[cell].value;  // it was red in the plane before
+          const T between = held.u[cell] + change[cell];
+          const T rate = ByColour ? inverse[cell] : op.second.step * inverse[cell],
+                  gain = rate * matrix.scale;
+          const StarWeights<T>& weight = weights[cell];
+          const T known = weight.of(0, -out.i) * change[cell ^ 1] + weight.of(1, -out.j) * change[cell ^ 2] +
+                          weight.of(2, -1) * last_change[cell];
+          const T alone = ByColour ? held.u[cell] + rate * held.residual[cell]
+                                   : between + op.second.momentum * change[cell] +
+                                         rate * (held.residual[cell] - diagonal[cell] * change[cell]);
+          waiting[cell] = {in_second(cell) ? alone + gain * known : between, gain * weight.of(0, out.i),
+                           gain * weight.of(1, out.j), gain * weight.of(2, 1)};
+          last_change[cell] = change[cell];
 
-        const Site site = march.site(cell);
-        if (!ByColour && op.between && owns[cell / 2] && cells.spans(2, march.pair.k))
-          vendor::store_for_later(site.in(op.between), between);
-        if (owns[cell / 2] && march.pair.k > cells.lo.k)
-          vendor::store_for_later(site.moved(along(2, -1)).in(op.out), finished[cell]);
+          if (!ByColour && op.between && owns[cell / 2] && cells.spans(2, march.first.k))
+            vendor::store_for_later(march.in(op.between, cell), between);
+          if (owns[cell / 2] && march.first.k > cells.lo.k)
+            vendor::store_for_later(march.in(op.out, cell, -1), finished[cell]);
+        }
+        row_ends.note_values(finished);
+      } else {
+        row_ends.follow();
       }
-      row_ends.note_values(finished);
     });
     row_ends.close();
   }

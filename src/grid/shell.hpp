@@ -11,17 +11,21 @@ namespace fvmg {
 // the two ends of each row. A plane keeps even and odd cells apart, so that a run of one colour has unit
 // stride.
 struct Shell {
-  Box regular;  // the cells that are not in the shell
-  Box pairs;    // of the block and a rim around it
+  Box regular;   // the cells that are not in the shell
+  Box pairs;     // of the block and a rim around it
+  int ring = 0;  // the size of a plane between the k walls
 
   Shell() = default;
-  Shell(Box clear, Box block) : regular(clear), pairs(pairs_of(block.grown(1))) {}
+  Shell(Box clear, Box block)
+      : regular(clear),
+        pairs(pairs_of(block.grown(1))),
+        ring(layers * (2 * pairs.extent().i + pairs.extent().j)) {}
 
   FVMG_INLINE bool has_row(Index3 cell) const {
     return !regular.spans(1, cell.j) || !regular.spans(2, cell.k);
   }
   FVMG_INLINE std::int64_t size() const {
-    return layers * wall_plane() + pairs.extent().k * ring() + overrun;
+    return layers * wall_plane() + pairs.extent().k * std::int64_t{ring} + overrun;
   }
   FVMG_INLINE std::int64_t offset(Index3 cell) const {
     const int j = cell.j - pairs.lo.j;
@@ -29,13 +33,9 @@ struct Shell {
     const int in_ring = regular.spans(1, cell.j)
                             ? layers * (2 * pairs.extent().i + j) + (layer(cell.i, 0) & 2) + (cell.i & 1)
                             : in_row(layer(cell.j, 1), cell.i);
-    return layers * wall_plane() + (cell.k - pairs.lo.k) * ring() + in_ring;
+    return layers * wall_plane() + (cell.k - pairs.lo.k) * std::int64_t{ring} + in_ring;
   }
-  // The sizes of the two kinds of plane.
   FVMG_INLINE std::int64_t wall_plane() const { return 2 * pairs.extent().with(2, 1).product(); }
-  FVMG_INLINE std::int64_t ring() const {
-    return std::int64_t{layers} * (2 * pairs.extent().i + pairs.extent().j);
-  }
   bool operator==(const Shell&) const = default;
 
  private:
