@@ -9,7 +9,7 @@ namespace fvmg::gpu {
 // The blocks of a launch run in waves of `wave_size`, and each counts `steps` of two planes into `progress`.
 struct Waves {
   unsigned* progress = nullptr;  // zero between kernels; null if the blocks run free
-  int wave_size = 0, steps = 0, lead = 0;
+  int wave_size = 0, steps = 0;
 };
 
 // One wavefront of each block calls these.
@@ -29,7 +29,7 @@ class Pace {
     if (leads()) atomicAdd(waves_.progress, 1);
     const int earlier = blockIdx.x / waves_.wave_size * waves_.wave_size;
     const int abreast = ::min(waves_.wave_size, int(gridDim.x) - earlier);
-    const int due = earlier * waves_.steps + abreast * step - abreast * waves_.lead / 4;
+    const int due = earlier * waves_.steps + abreast * step - abreast / 2;
 #pragma unroll 1
     for (int tries = 0; tries < most_tries && vendor::any_in_wavefront(seen_ < due); ++tries) look();
   }

@@ -48,7 +48,7 @@ inline Tiling plan_tiling(const Parts<Patch>& patches, int width, int rows, int 
   // Patches differ in size, so their tiles cannot keep pace. They drift apart instead, and get short marches.
   if (vendor::paces_tiles && patches.count == 1) {
     tiling.whole = columns / at_once * at_once;
-    tiling.waves = {&tally->progress, at_once, extent.k / 2 + 1, getenv("LEAD") ? atoi(getenv("LEAD")) : 2};
+    tiling.waves = {&tally->progress, at_once, extent.k / 2 + 1};
   } else {
     tiling.pieces = divide_up(extent.k, 64);
   }
