@@ -116,7 +116,8 @@ class CpuBackend final : public Backend {
     } else if constexpr (requires { op.parts.first.box; }) {
       cells = op.parts.first.box.size() * op.parts.count;
     } else {
-      cells = op.parts.first.cells.size() * op.parts.count / 2;  // a copy of a whole level has its ghosts too
+      for (int index = 0; index < op.parts.count; ++index) cells += op.parts[index].cells.size();
+      cells /= 2;  // a small level has more ghosts than cells
     }
     return cells <= serial_cells_ ? 1 : threads_;
   }

@@ -89,7 +89,7 @@ class Runs {
     const auto end_at = [&](Index3 cell) {
       if (shell.regular.spans(0, cell.i)) return End{};
       const std::ptrdiff_t offset = shell.offset(cell), step = shell.offset(cell + along(1)) - offset;
-      return End{matrix.wall_weights, offset - cell.j * step, step};
+      return End{matrix.wall_weights, offset - cell.j * step, step, shell.plane_stride()};
     };
     low_ = end_at(low);
     if (count > 1) high_ = end_at(high);
@@ -115,9 +115,13 @@ class Runs {
  private:
   struct End {
     const T* table = &nothing;
-    std::ptrdiff_t origin = 0, step = 0;
+    std::ptrdiff_t origin = 0, step = 0, plane = 0;
 
-    FVMG_INLINE T in_row(int j) const { return table[origin + j * step]; }
+    FVMG_INLINE T in_row(int j) const {
+      const T* const weight = table + (origin + j * step);
+      __builtin_prefetch(weight + plane);
+      return *weight;
+    }
   };
   static constexpr T nothing = 0;
 

@@ -68,7 +68,7 @@ class Tasks {
     const auto worth = [&](Index3 cuts) {
       return std::pair(cuts.product(), -(1.0 * cuts.k * n.j + 1.5 * cuts.j * n.k));
     };
-    for (int along_k = 1; along_k <= std::min(slabs_, n.k / thinnest); ++along_k) {
+    for (int along_k = 1; along_k <= std::clamp(n.k / thinnest, 1, slabs_); ++along_k) {
       const Index3 cuts{1, std::clamp(n.j / thinnest, 1, slabs_ / along_k), along_k};
       if (worth(cuts) > worth(best)) best = cuts;
     }
@@ -131,6 +131,18 @@ FVMG_INLINE void for_each_strip(Box cells, Work work) {
     end = cells.hi.i - begin < 2 * widest_strip<T> ? cells.hi.i : begin + 2 * usual_strip<T>;
     if ((begin & 1) != 0) end = begin + 1;
     work(cells.with(0, begin, end));
+  }
+}
+
+// Every other cell of every other row has one colour, and so is evenly spaced in one array. Four such
+// lattices make up a sheet of rows that lie side by side along `axis`. Calls work(first cell, cells in a row,
+// rows).
+template <class Work>
+FVMG_INLINE void for_each_lattice(Box sheet, int axis, Work work) {
+  for (int lattice = 0; lattice < 4; ++lattice) {
+    const Index3 first = sheet.lo + along(0, lattice % 2) + along(axis, lattice / 2);
+    const Index3 counts = halved(sheet.hi - first + uniform(1));
+    if (counts.i > 0 && counts[axis] > 0) work(first, counts.i, counts[axis]);
   }
 }
 

@@ -73,22 +73,24 @@ class TileInterpolator {
   alignas(64) T rows_[2][width + 16];
 };
 
-// The cells of one parity along i are contiguous at both ends, and change colour from row to row.
 template <class T>
 void copy_rows(const CopyCells<T>& op, const Copy& copy, Box cells) {
-  for_each_row(cells, [&](int j, int k) {
-    for (int i = cells.lo.i; i < std::min(cells.lo.i + 2, cells.hi.i); ++i) {
-      const T* const from = &copy.from.at(op.from, Index3{i, j, k} + copy.shift);
-      T* const to = &copy.to.at(op.to, {i, j, k});
-      const int count = (cells.hi.i - i + 1) / 2;
+  const std::ptrdiff_t from_step = std::ptrdiff_t{2} * copy.from.place.row,
+                       to_step = std::ptrdiff_t{2} * copy.to.place.row;
+  for (int k = cells.lo.k; k < cells.hi.k; ++k) {
+    for_each_lattice(cells.with(2, k, k + 1), 1, [&](Index3 first, int count, int rows) FVMG_FLAT {
+      const T* const from = &copy.from.at(op.from, first + copy.shift);
+      T* const to = &copy.to.at(op.to, first);
       if (count <= 2) {  // a face normal to i
-        to[0] = from[0];
-        to[count - 1] = from[count - 1];
+        for (int row = 0; row < rows; ++row) {
+          to[row * to_step] = from[row * from_step];
+          to[row * to_step + count - 1] = from[row * from_step + count - 1];
+        }
       } else {
-        std::copy_n(from, count, to);
+        for (int row = 0; row < rows; ++row) std::copy_n(from + row * from_step, count, to + row * to_step);
       }
-    }
-  });
+    });
+  }
 }
 
 }  // namespace
@@ -152,13 +154,21 @@ void run_tuned(const FillWalls<T>& op, int threads) {
 
 template <class T>
 void run_tuned(const CopyCells<T>& op, int threads) {
-  const int pieces = op.parts.count >= 8 * threads ? 1 : threads;
-  in_parallel(threads, [&](int share) {
-    for (int task = share; task < op.parts.count * pieces; task += threads) {
-      const Copy copy = op.parts[task / pieces];
-      const int axis = copy.cells.extent().k >= copy.cells.extent().j ? 2 : 1;
-      const auto cut = [&](int at) { return copy.cells.lo[axis] + copy.cells.extent()[axis] * at / pieces; };
-      copy_rows(op, copy, copy.cells.with(axis, cut(task % pieces), cut(task % pieces + 1)));
+  if (threads == 1 || op.parts.count >= 64 * threads) {
+    in_parallel(threads, [&](int share) {
+      for (int index = share; index < op.parts.count; index += threads)
+        copy_rows(op, op.parts[index], op.parts[index].cells);
+    });
+    return;
+  }
+  // A few large copies are shared out by where they are, as the cells beside them were.
+  Box all = op.parts.first.cells;
+  for (int index = 1; index < op.parts.count; ++index)
+    all = {min(all.lo, op.parts[index].cells.lo), max(all.hi, op.parts[index].cells.hi)};
+  for_each_task({nullptr, 1, {}, {all, all, {}, {}}}, threads, [&](const Patch& task) {
+    for (int index = 0; index < op.parts.count; ++index) {
+      const Copy copy = op.parts[index];
+      if (const Box cells = intersection(copy.cells, task.cells); !cells.empty()) copy_rows(op, copy, cells);
     }
   });
 }

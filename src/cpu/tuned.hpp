@@ -25,7 +25,7 @@ template <class T>
 void run_tuned(const FillWalls<T>& op, int threads);
 template <class T>
 void run_tuned(const CopyCells<T>& op, int threads);
-template <class T>
-void run_tuned(const Combine<T>& op, int threads);
+template <class T, class X>
+void run_tuned(const Combine<T, X>& op, int threads);
 
 }  // namespace fvmg::cpu

@@ -96,10 +96,7 @@ class WallFiller {
     const WallFormula<T> formula = walls_.formulas[2 * Axis + Side];
     const bool deep = walls_.depth == 2;
     const std::ptrdiff_t step = std::ptrdiff_t{2} * (across == 1 ? place_.row : place_.plane);
-    // Every other cell of every other row has the same colour, so four columns serve for all.
-    for (int kind = 0; kind < 4; ++kind) {
-      const Index3 first = cells.lo + along(0, kind % 2) + along(across, kind / 2);
-      const int count = (cells.hi.i - first.i + 1) / 2, rows = (cells.hi[across] - first[across] + 1) / 2;
+    for_each_lattice(cells, across, [&](Index3 first, int count, int rows) FVMG_FLAT {
       const Column column = this->column<Axis, Side>(first);
       for (std::ptrdiff_t row = 0; row < rows * step; row += step) {
         for (int pair = 0; pair < count; pair += Lanes::count) {
@@ -109,7 +106,7 @@ class WallFiller {
           if (deep) Lanes::store(second_layer, column.ghosts[1] + row + pair, count - pair);
         }
       }
-    }
+    });
   }
 
   FillWalls<T> walls_;
