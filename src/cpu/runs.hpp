@@ -89,7 +89,7 @@ class Runs {
     const auto end_at = [&](Index3 cell) {
       if (shell.regular.spans(0, cell.i)) return End{};
       const std::ptrdiff_t offset = shell.offset(cell), step = shell.offset(cell + along(1)) - offset;
-      return End{matrix.wall_weights, offset - cell.j * step, step, shell.plane_stride()};
+      return End{matrix.wall_weights, offset - cell.j * step, step, shell.offset(cell + along(2)) - offset};
     };
     low_ = end_at(low);
     if (count > 1) high_ = end_at(high);
