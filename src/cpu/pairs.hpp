@@ -10,6 +10,16 @@
 
 namespace fvmg::cpu {
 
+// What a traversal hands to its work: the rows of the matrix for the even and the odd cells of a vector of
+// pairs.
+template <class Op, class Row>
+struct PairVector {
+  const Op& op;
+  Row even, odd;
+  Index3 first;                // pair
+  std::ptrdiff_t evens, odds;  // cells left in the row; lanes beyond them hold padding
+};
+
 template <class T>
 struct BalancedReader : SimdReader<T> {
   static constexpr bool has_inflow = true;
@@ -24,11 +34,9 @@ class PairTraversal {
  public:
   PairTraversal(const Op<T, Order>& op, const Placement& place, Field<T> out = {}) : pass_(op, place, out) {}
 
-  // For each row of each strip in plane k, start(pair) is given its first pair and returns some `work`. Then
-  // work(op, even, odd, evens, odds) is called for each vector of pairs, with the rows of the matrix for the
-  // even and the odd cells, and the counts of those that are left in the row.
-  template <class Start>
-  void operator()(Box block, int k, Start start) {
+  // Calls work(PairVector) for all of plane k.
+  template <class Work>
+  void operator()(Box block, int k, Work work) {
     const auto vectors = [](Box cells) {
       return (pairs_of(cells).extent().i + Lanes::count - 1) / Lanes::count;
     };
@@ -41,14 +49,15 @@ class PairTraversal {
       for (int j = strip.lo.j; j < strip.hi.j; ++j, under += shares ? vectors(strip) : 0) {
         const Index3 first = strip.lo.with(1, j);
         const std::ptrdiff_t begin = pass_.place.offset(first);
-        Row row{begin, begin + evens.count, begin + odds.count, behind, under};
+        Row row{first.with(0, first.i / 2), begin, begin + evens.count, begin + odds.count, behind, under};
         if constexpr (needs_diagonal) row.walls = {evens.wall_weights(j), odds.wall_weights(j)};
-        const auto go = [&]<int Colour>() FVMG_FLAT {
-          if (shares && j == strip.lo.j) near_faces<Colour, 1>(row, behind);
-          if (shares && k == block.lo.k) near_faces<Colour, 2>(row, under);
-          along_row<Colour>(row, start(first.with(0, first.i / 2)));
+        const auto go = [&](auto colour) FVMG_FLAT {
+          if (shares && j == strip.lo.j) near_faces<colour(), 1>(row, behind);
+          if (shares && k == block.lo.k) near_faces<colour(), 2>(row, under);
+          along_row<colour()>(row, work);
         };
-        colour_of(first) == red ? go.template operator()<red>() : go.template operator()<black>();
+        colour_of(first) == red ? go(std::integral_constant<int, red>())
+                                : go(std::integral_constant<int, black>());
       }
     });
   }
@@ -63,6 +72,7 @@ class PairTraversal {
     Value of[2];  // the even cells and the odd ones
   };
   struct Row {
+    Index3 first_pair;
     std::ptrdiff_t begin, even_end, odd_end;
     Fluxes *behind, *under;
     std::array<const T*, 2> walls{};
@@ -70,7 +80,7 @@ class PairTraversal {
 
   // `Colour` is that of the even cells.
   template <int Colour, class Work>
-  [[gnu::noinline]] void along_row(const Row& row, Work work) {
+  [[gnu::noinline]] void along_row(const Row& row, const Work& work) {
     const std::ptrdiff_t lead =
         pass_.ahead.template before_run<red, black>(row.even_end - row.begin) - row.begin;
     Fluxes *behind = row.behind, *under = row.under;
@@ -82,20 +92,26 @@ class PairTraversal {
                         needs_diagonal ? row.walls[odd] + (offset - row.begin) : nullptr);
       };
       const auto even = cells(0), odd = cells(1);
+      const auto hand_over = [&]<class Rows>(const Rows& evens, const Rows& odds) FVMG_FLAT {
+        const Index3 first = row.first_pair + along(0, static_cast<int>(offset - row.begin));
+        work(PairVector<Op<T, Order>, Rows>{pass.op, evens, odds, first, row.even_end - offset,
+                                            row.odd_end - offset});
+      };
       if constexpr (shares) {
         const Fluxes far_j = faces(even, odd, 1, 1), far_k = faces(even, odd, 2, 1);
         const auto balanced = [&](const SimdRow<T, Order>& cell) FVMG_FLAT {
           const Value inflow = balance<Order, T>([&](int axis, int side) FVMG_FLAT {
             if (axis == 0) return flux(cell, axis, side);
-            return (side > 0 ? axis == 1 ? far_j : far_k : axis == 1 ? *behind : *under).of[cell.site.odd];
+            if (axis == 1) return (side > 0 ? far_j : *behind).of[cell.site.odd];
+            return (side > 0 ? far_k : *under).of[cell.site.odd];
           });
           return RowOf<T, Order, BalancedReader<T>>{cell.matrix, cell.site, {cell.reader, inflow}};
         };
-        work(pass.op, balanced(even), balanced(odd), row.even_end - offset, row.odd_end - offset);
+        hand_over(balanced(even), balanced(odd));
         *behind++ = far_j;
         *under++ = far_k;
       } else {
-        work(pass.op, even, odd, row.even_end - offset, row.odd_end - offset);
+        hand_over(even, odd);
       }
     }
   }

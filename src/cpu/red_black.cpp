@@ -1,6 +1,7 @@
 // Gauss-Seidel sweeps. Red and black in one pass are a wavefront in which black trails red by one plane, so
 // that it finds its coefficients still in the cache.
 #include "cpu/sweep.hpp"
+#include "cpu/tasks.hpp"
 #include "cpu/tuned.hpp"
 #include "cpu/walls.hpp"
 #include "grid/layout.hpp"
@@ -57,6 +58,7 @@ class Wavefront {
     return {0, axis == 0 ? 2 * SimdLanes<T>::count : 1};
   }
 
+  // `more`: the rows above these come next.
   void black_rows(Box cells, bool more = false) {
     if (cells.empty()) return;
     for (int k = cells.lo.k; k < cells.hi.k; ++k)

@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <cstddef>
 
+#include "cpu/blocks.hpp"
 #include "cpu/lookahead.hpp"
 #include "cpu/simd.hpp"
-#include "cpu/tasks.hpp"
 #include "numerics/operator.hpp"
 
 namespace fvmg::cpu {
@@ -60,8 +60,8 @@ struct Pass {
   // The rows of the matrix for the vector at `offset`. Lanes past the end of a run read padding.
   FVMG_INLINE SimdRow<T, Order> row(int colour, int odd, std::ptrdiff_t offset,
                                     const T* walls = nullptr) const {
-    return {
-        op.matrix, {{}, colour, odd, offset, 0, 0}, {op.u, offset * bytes, row_bytes, plane_bytes, walls}};
+    const Site site{{}, colour, odd, offset, 0, 0};
+    return {op.matrix, site, {op.u, offset * bytes, row_bytes, plane_bytes, walls}};
   }
 
   static constexpr std::ptrdiff_t bytes = sizeof(T);
@@ -89,7 +89,7 @@ class Runs {
     const auto end_at = [&](Index3 cell) {
       if (shell.regular.spans(0, cell.i)) return End{};
       const std::ptrdiff_t offset = shell.offset(cell), step = shell.offset(cell + along(1)) - offset;
-      return End{matrix.wall_weights, offset - cell.j * step, step, shell.offset(cell + along(2)) - offset};
+      return End{matrix.wall_weights, offset - cell.j * step, step, shell.ring};
     };
     low_ = end_at(low);
     if (count > 1) high_ = end_at(high);
@@ -113,6 +113,7 @@ class Runs {
   const int count;
 
  private:
+  // The weights at one end of the rows are evenly spaced in the shell.
   struct End {
     const T* table = &nothing;
     std::ptrdiff_t origin = 0, step = 0, plane = 0;

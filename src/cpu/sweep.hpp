@@ -21,6 +21,7 @@ template <int Colour, int Odd, class T, int Order>
   }
 }
 
+// `more`: the plane above comes next.
 template <int Colour, class T, int Order>
 void sweep_plane(Pass<Sweep, T, Order>& sweep, Box plane, bool more) {
   sweep.ahead.aim(sweep.place, plane, more);

@@ -2,6 +2,7 @@
 #include <vector>
 
 #include "cpu/coarse_rows.hpp"
+#include "cpu/tasks.hpp"
 #include "cpu/tuned.hpp"
 #include "cpu/walls.hpp"
 

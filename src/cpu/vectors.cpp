@@ -1,4 +1,5 @@
 // Sums of fields, at the speed of memory.
+#include "cpu/blocks.hpp"
 #include "cpu/tasks.hpp"
 #include "cpu/tuned.hpp"
 
@@ -12,10 +13,10 @@ void run_tuned(const Combine<T, X>& op, int threads) {
     if (pairs.extent().i == task.place.row)
       pairs = {pairs.lo, pairs.lo + Index3{task.place.row * pairs.extent().j, 1, pairs.extent().k}};
     const auto combine = [&](T a, T b) FVMG_FLAT {
-      // Given each pair as a box of its own, the compiler sees that the next is the next value in memory.
       const Combine<T, X> known{{}, op.y, a, op.x, b, op.c};
       for_each_row(pairs, [&](int j, int k) FVMG_FLAT {
         const std::int64_t row = task.place.offset({0, j, k});
+        // Each pair goes as the origin of a box, so that the compiler can see the unit stride.
 #pragma omp simd
         for (int i = pairs.lo.i; i < pairs.hi.i; ++i) known({{}, {}, {row + i}, {}}, {});
       });

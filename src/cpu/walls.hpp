@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "backend/operations/ghosts.hpp"
+#include "cpu/blocks.hpp"
 #include "cpu/simd.hpp"
-#include "cpu/tasks.hpp"
 
 namespace fvmg::cpu {
 
