@@ -73,7 +73,9 @@ class WallWeights {
     FVMG_UNROLL
     for (int cell = 0; cell < March::count; ++cell) {
       if (at_[cell] < 0) continue;
-      of[cell] = op_.matrix.wall_weights[at_[cell]];
+      const T* const weight = op_.matrix.wall_weights + at_[cell];
+      of[cell] = *weight;
+      vendor::prefetch(weight + 2 * op_.matrix.shell.ring);
       at_[cell] += op_.matrix.shell.ring;
     }
   }

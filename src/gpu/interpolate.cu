@@ -1,6 +1,7 @@
 // Interpolation on a large level. A block stages a brick of coarse cells in shared memory and splits them.
 // Then it fills the ghosts at the ends of its rows, while those cells are still in the cache.
 #include "gpu/kernels.cuh"
+#include "gpu/row_end_ghosts.cuh"
 
 namespace fvmg::gpu {
 namespace {
@@ -39,10 +40,16 @@ template <class T>
 __device__ void fill_row_ends(const FillWalls<T>& walls, const Placement& place, Box cells) {
   for (int side = 0; side < 2; ++side) {
     if (side == 0 ? cells.lo.i != walls.inside.lo.i : cells.hi.i != walls.inside.hi.i) continue;
-    const int ghost = side == 0 ? -1 : walls.inside.hi.i;
-    const WallFace face{cells.with(0, ghost, ghost + 1), place, 0, side};
-    for (unsigned row = threadIdx.x; row < face.cells.size(); row += threads)
-      walls(face, unit_of(face.cells, row));
+    const int outer = side == 0 ? 0 : cells.hi.i - 1;
+    const Box ends = cells.with(0, outer, outer + 1);
+    for (unsigned row = threadIdx.x; row < ends.size(); row += threads) {
+      const Site site = Site::at(place, unit_of(ends, row));
+      T taps[wall_taps];
+      FVMG_UNROLL
+      for (int tap = 0; tap < wall_taps; ++tap)
+        taps[tap] = walls.u.of(site.colour ^ (tap & 1))[site.offset + tap / 2 * (1 - 2 * side)];
+      store_row_end_ghosts(walls.u, site.offset, site.colour, side, walls.formulas[side], taps);
+    }
   }
 }
 

@@ -147,7 +147,7 @@ class March {
           in_body&& turn == 1 ? work(FirstColour<black>{}) : work(FirstColour<red>{});
         });
       }
-      if (has_chores) pace_.end_step(steps);
+      if (has_chores) pace_.end_step(steps, 1 + Tile::rim);
     }
     if (has_chores) pace_.end_march(cells.extent().k / 2 + Tile::rim);
   }

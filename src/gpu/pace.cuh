@@ -22,14 +22,14 @@ class Pace {
     if (waves_.progress != nullptr) seen_ = *static_cast<volatile unsigned*>(waves_.progress);
   }
 
-  // Waits while this block is over half a step ahead of its wave's mean, but not for long: the rest may not
+  // Waits while this block is over `lead` planes ahead of its wave's mean, but not for long: the rest may not
   // have started.
-  __device__ __forceinline__ void end_step(int step) {
+  __device__ __forceinline__ void end_step(int step, int lead) {
     if (waves_.progress == nullptr) return;
     if (leads()) atomicAdd(waves_.progress, 1);
     const int earlier = blockIdx.x / waves_.wave_size * waves_.wave_size;
     const int abreast = ::min(waves_.wave_size, int(gridDim.x) - earlier);
-    const int due = earlier * waves_.steps + abreast * step - abreast / 2;
+    const int due = earlier * waves_.steps + abreast * step - abreast * lead / 2;
 #pragma unroll 1
     for (int tries = 0; tries < most_tries && vendor::any_in_wavefront(seen_ < due); ++tries) look();
   }

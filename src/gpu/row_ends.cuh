@@ -4,6 +4,7 @@
 #pragma once
 
 #include "gpu/held_cells.cuh"
+#include "gpu/row_end_ghosts.cuh"
 
 namespace fvmg::gpu {
 
@@ -43,10 +44,13 @@ class RowEnds {
       notes(nearness_ / 2).changes[march_.first.k & 3][march_.seat.j + row + 1][nearness_ % 2] = changes[row];
   }
 
+  // At the start of a step, so that the gains have come when follow() needs them.
+  __device__ __forceinline__ void look_ahead() { load_gains(march_.first.k - 2); }
   // Stores the ghosts of the values noted one step ago.
   __device__ __forceinline__ void follow() { finish(1); }
   // And those of the last step, after the march.
   __device__ __forceinline__ void close() {
+    load_gains(march_.first.k - 1);
     march_.wait_for_all();
     finish(0);
   }
@@ -64,27 +68,21 @@ class RowEnds {
     if (!has_end_) return;
     const Box& tile = march_.patch.cells;
     const int noted_in = march_.first.k - steps_ago, k = noted_in - Tile::rim;
-    if (k >= tile.lo.k) {
-      T cells[wall_taps];
-      FVMG_UNROLL
-      for (int tap = 0; tap < wall_taps; ++tap)
-        cells[tap] = notes(side_).values[noted_in & 1][row_ + Tile::rim][tap / 2][(tap & 1) ^ side_];
-      const std::int64_t at = march_.plane_offset(-steps_ago - Tile::rim) +
-                              (row_ * march_.patch.place.row + side_ * (tile.extent().i / 2 - 1));
-      const int outer_colour = (side_ + row_ + k) & 1;
-      if constexpr (corrects_black) {
-        const T change = change_through_ghosts(k);
-        cells[0] += outer_colour == black ? change : 0;
-        cells[1] += outer_colour == black ? 0 : change;
-        op_.out.blacks[at] = outer_colour == black ? cells[0] : cells[1];
-      }
-      FVMG_UNROLL
-      for (int layer = 0; layer < Tile::reach; ++layer) {
-        op_.out.of(outer_colour ^ 1 ^ layer)[at + 2 * side_ - 1] =
-            formula_.ghost(layer, [&](int tap) FVMG_FLAT { return cells[tap]; });
-      }
+    if (k < tile.lo.k) return;
+    T cells[wall_taps];
+    FVMG_UNROLL
+    for (int tap = 0; tap < wall_taps; ++tap)
+      cells[tap] = notes(side_).values[noted_in & 1][row_ + Tile::rim][tap / 2][(tap & 1) ^ side_];
+    const std::int64_t at = march_.plane_offset(-steps_ago - Tile::rim) +
+                            (row_ * march_.patch.place.row + side_ * (tile.extent().i / 2 - 1));
+    const int outer_colour = (side_ + row_ + k) & 1;
+    if constexpr (corrects_black) {
+      const T change = change_through_ghosts(k);
+      cells[0] += outer_colour == black ? change : 0;
+      cells[1] += outer_colour == black ? 0 : change;
+      op_.out.blacks[at] = outer_colour == black ? cells[0] : cells[1];
     }
-    if (corrects_black && tile.spans(2, k + 1)) load_gains(k + 1);
+    store_row_end_ghosts(op_.out, at, outer_colour, side_, formula_, cells);
   }
 
   // What the black cell at the wall still lacks: the red sweep changed its ghosts too.
@@ -99,6 +97,7 @@ class RowEnds {
     return sums[0] + sums[1];
   }
   __device__ __forceinline__ void load_gains(int k) {
+    if (!corrects_black || !has_end_ || k < march_.patch.cells.lo.k) return;
     const RowEndSlots& slots = op_.matrix.row_end_slots;
     const T* const gains = op_.matrix.row_end_gains + slots.offset(side_, march_.patch.cells.lo.j + row_, k);
     FVMG_UNROLL

@@ -106,6 +106,7 @@ struct RedBlackPass {
     WallWeights walls(op, march);
     march.run([&](auto /*first_colour*/) FVMG_FLAT {
       T weight = 0;
+      row_ends.look_ahead();
       const HeldCells held(op.matrix, march,
                            [&]() FVMG_FLAT { weight = centre_weight<4, T>(march.beta(0)); });
       const T change =
