@@ -16,8 +16,7 @@ using NvidiaTiles =
     std::tuple<Shape<32, 12, 2, 64, 8>, Shape<32, 8, 3, 32, 12>, Shape<16, 16, 2>, Shape<16, 8, 1>>;
 
 constexpr int widest_wavefront = 32;
-constexpr bool paces_tiles = true;          // see pace.cuh
-constexpr int lone_block_threads_log2 = 9;  // for a kernel of one block
+constexpr bool paces_tiles = true;  // see pace.cuh
 
 template <class T>
 __device__ T shuffle_down(T value, int lanes) {

@@ -22,7 +22,6 @@ using Tiles = AmdTiles;
 
 constexpr int widest_wavefront = 64;
 constexpr bool paces_tiles = false;
-constexpr int lone_block_threads_log2 = 8;  // in a larger block, a thread has only half the registers
 
 template <class T>
 __device__ T shuffle_down(T value, int lanes) {

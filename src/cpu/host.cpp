@@ -7,6 +7,7 @@
 #include <omp.h>
 #endif
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <filesystem>
@@ -85,5 +86,13 @@ std::vector<int> numa_domains_of(const std::vector<int>& cores) {
 }
 
 std::size_t free_host_bytes() { return read_limits().free_bytes; }
+
+void copy_in_parallel(std::byte* to, const std::byte* from, std::size_t bytes, int threads) {
+#pragma omp parallel for num_threads(threads)
+  for (int share = 0; share < threads; ++share) {
+    const std::size_t begin = bytes * share / threads, end = bytes * (share + 1) / threads;
+    std::copy(from + begin, from + end, to + begin);
+  }
+}
 
 }  // namespace fvmg

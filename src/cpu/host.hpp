@@ -15,4 +15,6 @@ std::vector<int> numa_domains_of(const std::vector<int>& cores);
 // What can still be allocated without swapping or passing a container's limit.
 std::size_t free_host_bytes();
 
+void copy_in_parallel(std::byte* to, const std::byte* from, std::size_t bytes, int threads);
+
 }  // namespace fvmg

@@ -37,7 +37,9 @@ void launch_prompt(const Sweep<T, Order>& op, Launcher& launcher);
 template <class T>
 void launch_prompt(const FillWalls<T>& op, Launcher& launcher);
 
-// For the walls of large levels, which are mostly whole rows.
+// For ghosts that are mostly whole rows: copies, and the walls of large levels.
+template <class T>
+void launch_by_rows(const CopyCells<T>& op, Launcher& launcher);
 template <class T>
 void launch_by_rows(const FillWalls<T>& op, Launcher& launcher);
 

@@ -12,9 +12,6 @@
 
 namespace fvmg::gpu {
 
-template <class T>
-void launch_by_rows(const CopyCells<T>& op, Launcher& launcher);
-
 // Instruments::stamp(), which takes its turn among the operations.
 struct Stamp {
   std::uint64_t* log;

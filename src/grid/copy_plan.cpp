@@ -70,12 +70,12 @@ void for_each_overlap(const Route& route, int from_rank, int to_rank, Visit visi
 }
 
 // Ghosts at the end of a row fill only part of a GPU's sector, and writing all of it is faster.
-Box widened(Box cells, Box target, Box source, int spare_pairs) {
-  constexpr int sector = 8;
-  const Box wide = cells.hi.i == target.lo.i   ? cells.with(0, cells.hi.i - sector, cells.hi.i)
-                   : cells.lo.i == target.hi.i ? cells.with(0, cells.lo.i, cells.lo.i + sector)
-                                               : cells;
-  return spare_pairs >= sector && source.spans(0, wide.lo.i) && source.spans(0, wide.hi.i - 1) ? wide : cells;
+Box widened(Box cells, Box target, Box source, int width) {
+  const bool low = cells.hi.i == target.lo.i, high = cells.lo.i == target.hi.i;
+  if (width == 0 || (!low && !high)) return cells;
+  const int start = low ? cells.hi.i - width : cells.lo.i;
+  return source.spans(0, start) && source.spans(0, start + width - 1) ? cells.with(0, start, start + width)
+                                                                      : cells;
 }
 
 // Claims room for `cells` at the end of the last parcel.
@@ -101,7 +101,7 @@ CopyPlan plan_copies(const Route& route, int rank, RowPadding padding, bool pack
       if (direct) {
         const Box cells = widened(overlap.cells, to.boxes()[overlap.to_box],
                                   from.boxes()[overlap.from_box].shifted(-1 * overlap.shift),
-                                  padding.ghosts > 4 ? to.spare_pairs() : 0);
+                                  to.spare_pairs() >= 2 * padding.sector ? 2 * padding.sector : 0);
         plan.local.push_back({cells, overlap.shift, {from.place(overlap.from_box)}, target});
       } else {
         plan.receives.copies.push_back({overlap.cells, {}, append(plan.receives, overlap.cells), target});

@@ -18,6 +18,7 @@ struct RowPadding {
   int ghosts = 4;          // at both ends together
   int alignment = 8;       // rows are a multiple of this long ...
   int long_alignment = 8;  // ... or of this, if they are at least twice as long
+  int sector = 0;          // if not 0, a copy into the ghosts at the end of a row fills this many
 };
 
 // Parts of `boxes` that need no ghost from another rank, and the rest.

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "grid/tile_shape.hpp"
 #include "numerics/problem.hpp"
 
 namespace fvmg {
@@ -34,7 +35,7 @@ Level<T>::Level(const Settings& settings, const LevelPlan& plan, const Machine& 
       storage(backend, layout.storage()),
       ranks_(std::move(ranks)),
       // A GPU's tiles read 32 bytes before each row, and run fastest if those start a line.
-      skew_(plan.tiled && settings.execution.kernels == Kernels::tuned ? 32 / sizeof(T) : 0),
+      skew_(plan.tiled && settings.execution.kernels == Kernels::tuned ? halo_bytes / sizeof(T) : 0),
       wall_faces_(backend, layout.wall_faces()),
       quadratic_(upload_formulas<T>(backend, layout.domain(), 2)),
       quartic_(upload_formulas<T>(backend, layout.domain(), 4)),

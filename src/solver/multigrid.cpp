@@ -4,6 +4,7 @@
 #include <limits>
 #include <map>
 
+#include "solver/bus.hpp"
 #include "solver/coefficients.hpp"
 #include "solver/iteration.hpp"
 
@@ -68,9 +69,8 @@ struct Multigrid::State {
     const bool missing = !finest.idle() && from == nullptr && to == nullptr;
     machine.ranks.refuse_together(missing ? "an array is null on a rank that has cells" : "");
     if (finest.idle()) return;
-    Backend& mover = machine.main_backend();
     const Box all{finest.layout.block().lo, finest.layout.block().hi + faces};
-    if (mover.on_device(from != nullptr ? from : to) == finest.backend.is_gpu()) {
+    if (machine.main_backend().on_device(from != nullptr ? from : to) == finest.backend.is_gpu()) {
       finest.run(CopyDense{{finest.view.boxes, faces}, field, all, from, to});
       finest.backend.wait();
       return;
@@ -81,12 +81,11 @@ struct Multigrid::State {
     std::int64_t done = 0;
     for (const Box half : {all.with(2, all.lo.k, middle), all.with(2, middle, all.hi.k)}) {
       const std::size_t bytes = half.size() * sizeof(double);
-      if (from != nullptr) mover.copy(buffer, from + done, bytes);
-      mover.wait();
+      if (from != nullptr) bus.copy(buffer, from + done, bytes);
       finest.run(
           CopyDense{{finest.view.boxes, faces}, field, half, from != nullptr ? buffer : nullptr, buffer});
-      if (to != nullptr) mover.copy(to + done, buffer, bytes);
-      mover.wait();
+      if (to != nullptr) bus.copy(to + done, buffer, bytes);
+      finest.backend.wait();
       done += half.size();
     }
   }
@@ -95,6 +94,7 @@ struct Multigrid::State {
   const Machine machine;
   const std::vector<LevelPlan> plan;
   Cycles cycles;
+  Bus bus{machine};
   std::map<int, KrylovVectors<Field<double>>> outer_vectors;  // by depth
   int selected = 0;
 };

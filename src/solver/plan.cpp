@@ -4,6 +4,7 @@
 #include <cmath>
 #include <string>
 
+#include "grid/tile_shape.hpp"
 #include "solver/level_arrays.hpp"
 
 namespace fvmg {
@@ -91,7 +92,9 @@ void check_method(const Method& method) {
 RowPadding row_padding(const Settings& settings, bool gpu) {
   const int widening = settings.method.precision == Precision::mixed ? 2 : 1;
   // A GPU moves memory in lines of 128 bytes and sectors of 32, and a CPU in lines of 64.
-  return {(gpu ? 6 : 4) * widening, (gpu ? 4 : 8) * widening, (gpu ? 16 : 8) * widening};
+  constexpr int sector = halo_bytes / sizeof(double);
+  if (gpu) return {(sector + 2) * widening, sector * widening, 4 * sector * widening, sector};
+  return {4 * widening, 8 * widening, 8 * widening};
 }
 
 // A level keeps the blocks of the one above while they are of a useful shape and size.

@@ -36,6 +36,8 @@ class Saboteur final : public Backend {
   bool is_gpu() const override { return real_->is_gpu(); }
   Counters counters() const override { return real_->counters(); }
   std::size_t free_bytes() const override { return real_->free_bytes(); }
+  Instruments* instruments() override { return real_->instruments(); }
+  void at_level(Index3 n) override { real_->at_level(n); }
   Memory allocate(std::size_t bytes) override {
     allocated += bytes;
     return real_->allocate(bytes);

@@ -29,6 +29,17 @@ TEST_P(TunedAgainstPlain, SmoothersOnRowsJustLongerThanATile) {
   }
 }
 
+// On any card, some of these columns march whole and the rest are cut into pieces.
+TEST_P(TunedAgainstPlain, MoreColumnsThanRunAtOnce) {
+  unsigned seed = 50;
+  for (const std::string& command :
+       combinations({{"--n 8x2560x12 --levels 1 --cycle v --cycles 1 --sweeps 2"},
+                     orders,
+                     {" --smoother gsrb", " --smoother chebyshev"}})) {
+    expect_plain_solution(command, tiles(), ++seed);
+  }
+}
+
 TEST_P(TunedAgainstPlain, NarrowAxesAndOddBottoms) {
   unsigned seed = 100;
   for (const std::string& command : combinations({{"--n "},

@@ -1,6 +1,7 @@
 // The public Solver, as a caller sees it.
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 #include "fvmg/solver.hpp"
 #include "on_backend.hpp"
@@ -82,6 +83,17 @@ TEST_P(Library, TakesArraysInTheBackEndsOwnMemory) {
     backend.wait();
     EXPECT_EQ(relative_difference(found, from_host.u), 0);
   }
+}
+
+// On a GPU such an array crosses the bus in several pieces, the last of them short.
+TEST_P(Library, GivesALargeArrayBackUnchanged) {
+  const Settings settings = options_of("--n 256x160x128 --levels 1 --cycle v --cycles 1").settings;
+  Multigrid solver(settings, machine(settings.execution));
+  Values given(settings.domain.n.product()), taken(given.size());
+  std::iota(given.begin(), given.end(), 1.0);
+  solver.set_rhs(given.data());
+  solver.get_rhs(taken.data());
+  EXPECT_TRUE(taken == given);
 }
 
 TEST_P(Library, IgnoresTheMeanOfASingularProblem) {
