@@ -8,40 +8,44 @@ namespace {
 
 constexpr int threads = 256, at_once = 4;
 
-template <class T>
-struct alignas(16) Chunk {
-  static constexpr int pairs = 16 / sizeof(T);
-  T values[pairs];
+// Values of one colour that lie side by side.
+template <class T, int Pairs>
+struct alignas(Pairs * sizeof(T)) Chunk {
+  T values[Pairs];
 };
+template <class T>
+constexpr int widest_chunk = 16 / sizeof(T);
 
-// Copies each of `units` from source(unit) to target(unit). `blocks` blocks share them.
-template <class Source, class Target>
-__device__ __forceinline__ void copy_units(Box units, unsigned blocks, Source source, Target target) {
-  using Value = std::remove_pointer_t<decltype(target(Index3{}))>;
-  const auto count = static_cast<unsigned>(units.size());
+// `blocks` blocks share the copy. A chunk starts at either cell of a pair, and has that cell's colour.
+template <int Pairs, class T>
+__device__ __forceinline__ void copy_chunks(const Copy& copy, Field<T> from, Field<T> to, unsigned blocks) {
+  const Box chunks = copy.cells.with(0, 0, copy.cells.extent().i / Pairs);
+  const auto count = static_cast<unsigned>(chunks.size());
   vendor::wait_for_last_kernel();
   for (unsigned first = blockIdx.x % blocks * threads + threadIdx.x; first < count;
        first += blocks * threads * at_once) {
-    Value values[at_once], *targets[at_once] = {};
+    Chunk<T, Pairs> values[at_once], *targets[at_once];
     FVMG_UNROLL
     for (int turn = 0; turn < at_once; ++turn) {
       const unsigned index = first + turn * blocks * threads;
       if (index >= count) break;
-      values[turn] = *source(unit_of(units, index));
-      targets[turn] = target(unit_of(units, index));
+      const Index3 chunk = unit_of(chunks, index);
+      const Index3 cell = chunk.with(0, copy.cells.lo.i + (chunk.i & ~1) * Pairs + (chunk.i & 1));
+      values[turn] = reinterpret_cast<const Chunk<T, Pairs>&>(copy.from.at(from, cell + copy.shift));
+      targets[turn] = reinterpret_cast<Chunk<T, Pairs>*>(&copy.to.at(to, cell));
     }
     FVMG_UNROLL
     for (int turn = 0; turn < at_once; ++turn) {
-      if (targets[turn] != nullptr) *targets[turn] = values[turn];
+      if (first + turn * blocks * threads < count) *targets[turn] = values[turn];
     }
   }
 }
 
-// Whether the rows of `cells` are whole chunks at this end.
+// Whether the rows of `cells` are whole chunks of the widest kind at this end.
 template <class T>
 __device__ bool in_chunks(const CopyEnd& end, Box cells) {
   const std::int64_t all = end.place.offset(cells.lo) | end.place.row | end.place.plane | end.black_gap;
-  return cells.lo.i % 2 == 0 && cells.extent().i % (2 * Chunk<T>::pairs) == 0 && all % Chunk<T>::pairs == 0;
+  return cells.lo.i % 2 == 0 && cells.extent().i % (2 * widest_chunk<T>) == 0 && all % widest_chunk<T> == 0;
 }
 
 template <class T>
@@ -49,21 +53,11 @@ __global__ void __launch_bounds__(threads, 4)
     copy_kernel(const FVMG_IN_PLACE CopyCells<T> op, unsigned blocks_per_part) {
   vendor::let_next_kernel_start();
   const Copy copy = op.parts[blockIdx.x / blocks_per_part];
-  const Box cells = copy.cells;
-  const auto source = [&](Index3 cell) FVMG_FLAT { return &copy.from.at(op.from, cell + copy.shift); };
-  const auto target = [&](Index3 cell) FVMG_FLAT { return &copy.to.at(op.to, cell); };
-  if (!in_chunks<T>(copy.from, cells.shifted(copy.shift)) || !in_chunks<T>(copy.to, cells))
-    return copy_units(cells, blocks_per_part, source, target);
-
-  // Each chunk starts at one of a pair's two cells, and has that cell's colour.
-  const auto by_chunks = [&](auto cell_at) FVMG_FLAT {
-    return [&, cell_at](Index3 unit) FVMG_FLAT {
-      const int i = cells.lo.i + (unit.i & ~1) * Chunk<T>::pairs + (unit.i & 1);
-      return reinterpret_cast<Chunk<T>*>(cell_at(unit.with(0, i)));
-    };
-  };
-  copy_units(cells.with(0, 0, cells.extent().i / Chunk<T>::pairs), blocks_per_part, by_chunks(source),
-             by_chunks(target));
+  if (in_chunks<T>(copy.from, copy.cells.shifted(copy.shift)) && in_chunks<T>(copy.to, copy.cells)) {
+    copy_chunks<widest_chunk<T>>(copy, op.from, op.to, blocks_per_part);
+  } else {
+    copy_chunks<1>(copy, op.from, op.to, blocks_per_part);
+  }
 }
 
 }  // namespace
