@@ -75,4 +75,4 @@ if(FVMG_PACKAGE AND PROJECT_IS_TOP_LEVEL)
 endif()
 
 message(STATUS "fvmg: ${CMAKE_BUILD_TYPE}, CPU '${FVMG_CPU_ARCH}', GPU '${FVMG_GPU_LANGUAGE}', "
-               "MPI '${MPI_CXX_VERSION}', OpenMP '${OpenMP_CXX_VERSION}'")
+               "MPI '${MPI_CXX_VERSION}', OpenMP '${OpenMP_CXX_FLAGS}'")
