@@ -27,6 +27,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   # These versions warn about their own AVX-512 headers.
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-uninitialized;-Wno-maybe-uninitialized>")
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+  # GCC would remark on each struct of vectors that its versions before 10 passed another way.
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-psabi>")
+endif()
 if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
   # Clang warns of each `omp simd` loop that it leaves scalar, and the plain traversal marks them all.
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wno-pass-failed>")
