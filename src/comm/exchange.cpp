@@ -30,11 +30,12 @@ Exchange<T>::Exchange(Index3 level, const CopyPlan& plan, Backend& from, Backend
     : level_(level),
       ranks_(network.ranks),
       local_(from, plan.local),
+      local_after_handover_(from, plan.local_after_handover),
       sends_(plan.sends, from, &from != &to || !network.reads_gpu_memory, ranks_.rank()),
       receives_(plan.receives, to, &from != &to || !network.reads_gpu_memory, ranks_.rank()) {}
 
 template <class T>
-void Exchange<T>::begin(Field<T> from, Field<T> to) {
+void Exchange<T>::begin(Field<T> from, Field<T> to, bool after_handover) {
   Backend& source = sends_.backend;
   source.at_level(level_);
   destination_ = to;
@@ -48,7 +49,8 @@ void Exchange<T>::begin(Field<T> from, Field<T> to) {
     receives_.backend.wait();  // a GPU may still be reading what arrived last time
     ranks_.start(receives_.messages, sends_.messages);
   }
-  if (local_.parts().count > 0) source.run(CopyCells<T>{local_.parts(), from, to});
+  const Parts<Copy>& local = (after_handover ? local_after_handover_ : local_).parts();
+  if (local.count > 0) source.run(CopyCells<T>{local, from, to});
 }
 
 template <class T>

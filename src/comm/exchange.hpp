@@ -20,7 +20,7 @@ class Exchange {
   Exchange(const Route& route, RowPadding padding, Backend& from, Backend& to, const Network& network);
 
   // Work that reads nothing from other ranks may come between begin() and finish().
-  void begin(Field<T> from, Field<T> to);
+  void begin(Field<T> from, Field<T> to, bool after_handover = false);
   void finish();
   void operator()(Field<T> from, Field<T> to) {
     begin(from, to);
@@ -50,7 +50,7 @@ class Exchange {
 
   Index3 level_;
   Communicator ranks_;
-  PartTable<Copy> local_;
+  PartTable<Copy> local_, local_after_handover_;
   Port sends_, receives_;
   Field<T> destination_;
 };

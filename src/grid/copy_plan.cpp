@@ -78,6 +78,14 @@ Box widened(Box cells, Box target, Box source, int width) {
                                                                       : cells;
 }
 
+// A box that takes part has fresh ends to its rows, and the copies along j and k carry those on.
+Box after_handover(const Copy& copy, Box target, Box source, const Handover& handover) {
+  if (copy.shift.i != 0 || handover.boxes.empty() || !handover.boxes.contains(source)) return copy.cells;
+  if (source.lo.i != target.lo.i) return {};
+  const Box reach = handover.reach(source);
+  return copy.cells.with(0, std::min(copy.cells.lo.i, reach.lo.i), std::max(copy.cells.hi.i, reach.hi.i));
+}
+
 // Claims room for `cells` at the end of the last parcel.
 CopyEnd append(Packing& packing, Box cells) {
   const Box pairs = pairs_of(cells);
@@ -92,6 +100,7 @@ CopyEnd append(Packing& packing, Box cells) {
 
 CopyPlan plan_copies(const Route& route, int rank, RowPadding padding, bool pack_own) {
   const Layout from(route.from, rank, padding), to(route.to, rank, padding);
+  const Handover handover = route.handover ? to.handover() : Handover{};
   CopyPlan plan;
   for (const int sender : ranks_near(route.from, to.block(), route.depth)) {
     const bool direct = sender == rank && !pack_own;
@@ -99,10 +108,15 @@ CopyPlan plan_copies(const Route& route, int rank, RowPadding padding, bool pack
     for_each_overlap(route, sender, rank, [&](const Overlap& overlap) {
       const CopyEnd target{to.place(overlap.to_box)};
       if (direct) {
-        const Box cells = widened(overlap.cells, to.boxes()[overlap.to_box],
-                                  from.boxes()[overlap.from_box].shifted(-1 * overlap.shift),
-                                  to.spare_pairs() >= 2 * padding.sector ? 2 * padding.sector : 0);
-        plan.local.push_back({cells, overlap.shift, {from.place(overlap.from_box)}, target});
+        const Box box = to.boxes()[overlap.to_box], source = from.boxes()[overlap.from_box];
+        Copy copy{widened(overlap.cells, box, source.shifted(-1 * overlap.shift), to.row_end_cells()),
+                  overlap.shift,
+                  {from.place(overlap.from_box)},
+                  target};
+        plan.local.push_back(copy);
+        if (!route.handover) return;
+        copy.cells = after_handover(copy, box, source, handover);
+        if (!copy.cells.empty()) plan.local_after_handover.push_back(copy);
       } else {
         plan.receives.copies.push_back({overlap.cells, {}, append(plan.receives, overlap.cells), target});
       }

@@ -17,6 +17,7 @@ struct Route {
   const Decomposition& to;
   int depth = 0;
   int wall_depth = 0;
+  bool handover = false;  // also plan for after one
 };
 
 // One message: the values from `offset` on in a buffer.
@@ -33,7 +34,7 @@ struct Packing {
 };
 
 struct CopyPlan {
-  std::vector<Copy> local;
+  std::vector<Copy> local, local_after_handover;
   Packing sends, receives;
 };
 

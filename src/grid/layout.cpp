@@ -30,7 +30,8 @@ Layout::Layout(const Decomposition& decomposition, int rank, RowPadding padding)
     : domain_(decomposition.domain()),
       block_(decomposition.block(rank)),
       boxes_(decomposition.boxes(rank)),
-      lead_(padding.long_alignment) {
+      lead_(padding.long_alignment),
+      sector_(padding.sector) {
   const Index3 extent = pairs_of({block_.lo, block_.lo + boxes_.largest_extent()}).extent();
   const bool long_rows = extent.i >= 2 * padding.long_alignment;
   row_ = round_up(extent.i + padding.ghosts, long_rows ? padding.long_alignment : padding.alignment);
@@ -47,6 +48,19 @@ Placement Layout::place(std::int64_t box) const {
 
 // A spare plane holds the lead, and whatever a vector load reads past the last row.
 std::int64_t Layout::colour_size() const { return (boxes_.count() * planes_ + 1) * row_ * rows_; }
+
+int Layout::row_end_cells() const {
+  const int spare = row_ - (boxes_.largest_extent().i + 1) / 2;
+  return spare >= 2 * sector_ ? 2 * sector_ : 0;
+}
+
+Handover Layout::handover() const {
+  const int cells = row_end_cells(), width = boxes_.largest_extent().i, whole = block_.extent().i;
+  if (cells == 0 || width < 2 * cells || width % cells != 0 || whole == width || whole % width != 0)
+    return {};
+  return {intersection(block_, rows_clear_of_walls(domain_, 1)), cells,
+          std::int64_t{planes_} * row_ * rows_ - width / 2};
+}
 
 std::vector<Patch> Layout::patches() const {
   std::vector<Patch> patches;

@@ -34,8 +34,8 @@ class Layout {
   Box block() const { return block_; }
   const Boxes& boxes() const { return boxes_; }
   Placement place(std::int64_t box) const;
-  // Between the end of one row and the start of the next.
-  int spare_pairs() const { return row_ - (boxes_.largest_extent().i + 1) / 2; }
+  // How many cells a copy into the ghosts at the end of a row should fill; 0 for only those needed.
+  int row_end_cells() const;
   // The length of a field's red array, and of its black one.
   std::int64_t colour_size() const;
 
@@ -53,6 +53,8 @@ class Layout {
   // The rows within `depth` of a wall along j or k, and the wall faces that a stencil there reads.
   std::vector<Patch> wall_rows(int depth) const;
   std::vector<WallFace> wall_faces_of_rows(int depth) const;
+  // Needs boxes of one width, in whole sectors. Those at a j or k wall take no part.
+  Handover handover() const;
   // Leaves `inner` empty where the block is too small for overlapping to pay.
   OverlapSplit split_for_overlap(const std::vector<Patch>& boxes) const;
 
@@ -60,7 +62,7 @@ class Layout {
   Domain domain_;
   Box block_;
   Boxes boxes_;
-  int lead_, row_, rows_, planes_;
+  int lead_, sector_, row_, rows_, planes_;
 };
 
 // The cells at least `depth` from every wall; a negative depth takes in that many ghosts. Unbounded

@@ -35,6 +35,21 @@ struct WallFace {
   bool operator==(const WallFace&) const = default;
 };
 
+// Copying the ghosts at the ends of short rows costs half as much as a sweep. So a pass may hand the ends of
+// its rows to the boxes on either side as it writes them, and spare the next exchange that work.
+struct Handover {
+  Box boxes;               // those within this take part; empty if none do
+  int cells = 0;           // at each end of a row
+  std::int64_t shift = 0;  // from a cell's offset to that of its copy in the next box along i
+
+  // `box`, with the ghosts that it is handed.
+  FVMG_INLINE Box reach(Box box) const {
+    return box.with(0, box.lo.i - (box.lo.i > boxes.lo.i ? cells : 0),
+                    box.hi.i + (box.hi.i < boxes.hi.i ? cells : 0));
+  }
+  bool operator==(const Handover&) const = default;
+};
+
 // One end of a Copy. A message keeps its black cells `black_gap` after its red ones.
 struct CopyEnd {
   Placement place;

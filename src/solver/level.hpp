@@ -16,6 +16,9 @@ decltype(auto) with_order(int order, Work work) {
   return order == 4 ? work(std::integral_constant<int, 4>{}) : work(std::integral_constant<int, 2>{});
 }
 
+// Which ghosts of u a stencil needs from an exchange.
+enum class Ghosts { for_one_sweep, for_two, for_two_after_handover };
+
 // A level's boxes: whole, and split so that work on the inner parts can hide messages.
 struct Cover {
   Cover() = default;
@@ -72,9 +75,9 @@ class Level : public LevelArrays<T> {
 
   // Exchanges the ghosts of u, and calls work(parts, last) on `boxes`: first where no message is needed.
   template <class Work>
-  void with_ghosts(const Cover& boxes, bool fused, Work work) {
-    Exchange<T>& ghosts = fused ? *deep_exchange_ : exchange_;
-    ghosts.begin(u, u);
+  void with_ghosts(const Cover& boxes, Ghosts wanted, Work work) {
+    Exchange<T>& ghosts = wanted == Ghosts::for_one_sweep ? exchange_ : *deep_exchange_;
+    ghosts.begin(u, u, wanted == Ghosts::for_two_after_handover);
     if (boxes.inner.parts().count > 0) work(boxes.inner.parts(), false);
     ghosts.finish();
     work(boxes.outer.parts(), true);

@@ -178,7 +178,8 @@ std::vector<LevelPlan> plan_levels(const Settings& settings, int ranks, bool gpu
         share <= most_assembled_cells && decomposition.ranks() == 1 && decomposition.boxes(0).count() == 1;
     const bool assembled = gpu && (bottom ? solved_in_one_box : tuned && small_box && !tiled);
     const bool bricks = gpu && tuned && !bottom && !tiled && !assembled && suits_bricks(decomposition);
-    levels.push_back({decomposition, gpu, bottom, tiled, fused, assembled, bricks, padding});
+    const bool hands_over = gpu && fused && method.order == 4 && execution.box;
+    levels.push_back({decomposition, gpu, bottom, tiled, fused, assembled, bricks, hands_over, padding});
   }
   return levels;
 }
@@ -189,7 +190,8 @@ int outer_vector_count(const Method& method) {
 }
 
 Route ghost_route(const LevelPlan& level, int order, bool fused) {
-  return {level.decomposition, level.decomposition, order / 2 + (fused ? 1 : 0), order / 2};
+  return {level.decomposition, level.decomposition, order / 2 + (fused ? 1 : 0), order / 2,
+          fused && level.hands_over};
 }
 
 Bytes memory_needed(const Settings& settings, const std::vector<LevelPlan>& levels, int rank) {
@@ -204,7 +206,7 @@ Bytes memory_needed(const Settings& settings, const std::vector<LevelPlan>& leve
     if (mixed) total += level_bytes<float>(settings, level, layout, 0);
     // The rest are upper estimates: small tables, those of copies, a staged coarse level, and message
     // buffers.
-    total += layout.boxes().count() * 64 * sizeof(Copy) * value_bytes / sizeof(double);
+    total += layout.boxes().count() * 96 * sizeof(Copy) * value_bytes / sizeof(double);
     const bool alone = level.decomposition.ranks() == 1;
     const bool staged = depth + 1 < levels.size() &&
                         (!alone || settings.execution.box || level.on_gpu != levels[depth + 1].on_gpu);

@@ -25,7 +25,8 @@ struct LevelPlan {
   bool assembled =
       false;            // one small box on a GPU, with a SparseMatrix in place of the stencil and its ghosts
   bool bricks = false;  // on a GPU, and between those two
-  RowPadding padding;   // the same on every level
+  bool hands_over = false;  // a fused pass fills the ghosts at the ends of other boxes' rows
+  RowPadding padding;       // the same on every level
 };
 
 // Throws InputError, naming the cause, if no solver can be built for `settings`.

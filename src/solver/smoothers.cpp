@@ -10,8 +10,8 @@ constexpr int colour_of_sweep(int index) { return index % 2 == 0 ? red : black; 
 
 // Runs `sweep`, which reads u and writes spare, so that `result` holds the new iterate and its walls.
 template <class T, class Op>
-void run_sweep(Level<T>& level, Op sweep, Field<T> result, bool fused = false) {
-  level.with_ghosts(level.cover, fused, [&](const Parts<Patch>& parts, bool last) {
+void run_sweep(Level<T>& level, Op sweep, Field<T> result, Ghosts ghosts = Ghosts::for_one_sweep) {
+  level.with_ghosts(level.cover, ghosts, [&](const Parts<Patch>& parts, bool last) {
     static_cast<Smoothing<T>&>(sweep) = {{parts},
                                          level.view.matrix,
                                          level.u,
@@ -53,7 +53,10 @@ void gsrb(Level<T>& level, int sweeps) {
   if (level.plan.assembled) return sweep_rows(level, sweeps, true, [] { return Factors<T>{}; });
   int done = 0;
   for (; level.plan.fused && done + 2 <= sweeps; done += 2) {
-    run_sweep(level, RedBlack<T, Order>{}, level.spare, true);
+    const bool hands_over = level.plan.hands_over, another_follows = done + 4 <= sweeps;
+    const RedBlack<T, Order> pass{{}, hands_over && another_follows ? level.layout.handover() : Handover{}};
+    run_sweep(level, pass, level.spare,
+              hands_over && done > 0 ? Ghosts::for_two_after_handover : Ghosts::for_two);
     std::swap(level.u, level.spare);
   }
   for (; done < sweeps; ++done) {
@@ -73,7 +76,7 @@ void relax(Level<T>& level, int sweeps, Next next) {
     const RelaxTwice<T> pass{
         {}, next(), next(), level.l1_divisor, level.before, done + 2 < sweeps ? level.between : Field<T>{}};
     if (pass.first.momentum != 0) level.exchange(level.before);
-    run_sweep(level, pass, level.spare, true);
+    run_sweep(level, pass, level.spare, Ghosts::for_two);
     std::swap(level.u, level.spare);
     std::swap(level.before, level.between);
   }

@@ -50,7 +50,7 @@ void Transfer<T>::pose_coarse_problem() {
                                                  under,
                                                  together ? coarse_.u : Field<T>{}});
     }
-    fine_.with_ghosts(cover_, false, [&](const Parts<Patch>& parts, bool /*last*/) {
+    fine_.with_ghosts(cover_, Ghosts::for_one_sweep, [&](const Parts<Patch>& parts, bool /*last*/) {
       with_order(fine_.order, [&](auto Order) {
         fine_.run(RestrictResidual<T, Order()>{{parts}, fine_.view.matrix, fine_.u, fine_.f, under});
       });

@@ -40,6 +40,16 @@ TEST_P(TunedAgainstPlain, MoreColumnsThanRunAtOnce) {
   }
 }
 
+TEST_P(TunedAgainstPlain, BoxesThatHandOverTheEndsOfTheirRows) {
+  unsigned seed = 70;
+  for (const std::string& command :
+       combinations({{"--n 48x48x48", "--n 32x16x32 --boundary periodic",
+                      "--n 48x32x16 --boundary neumann,periodic,periodic"},
+                     {" --levels 1 --cycle v --cycles 1 --sweeps 7", " --precision mixed"}})) {
+    expect_plain_solution(command, combinations({{" --box 16"}, tiles()}), ++seed);
+  }
+}
+
 TEST_P(TunedAgainstPlain, NarrowAxesAndOddBottoms) {
   unsigned seed = 100;
   for (const std::string& command : combinations({{"--n "},

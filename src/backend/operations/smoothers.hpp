@@ -95,6 +95,8 @@ struct RelaxTwice : Smoothing<T> {
 // as wall ghosts mix the colours: those black cells wait until the ghosts have seen the new red.
 template <class T, int Order>
 struct RedBlack : Smoothing<T> {
+  Handover handover;  // on a GPU, at order 4
+
   Field<T> halfway() const { return this->u.with(red, this->out); }
   Sweep<T, Order> red_sweep() const { return {*this, red}; }
   Sweep<T, Order> black_sweep() const {
