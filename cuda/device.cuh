@@ -11,9 +11,10 @@
 
 namespace fvmg::vendor {
 
-// Best first. A level takes the first that fits the card and suits the width of its boxes.
-using NvidiaTiles =
-    std::tuple<Shape<32, 12, 2, 64, 8>, Shape<32, 8, 3, 32, 12>, Shape<16, 16, 2>, Shape<16, 8, 1>>;
+// Best first. A level takes the first that fits the card and suits its boxes. The third is for widths
+// such as 88 and 176, which the others cover badly.
+using NvidiaTiles = std::tuple<Shape<32, 12, 2, 64, 8>, Shape<32, 8, 3, 32, 12>, Shape<44, 8, 2, 44, 10>,
+                               Shape<16, 16, 2>, Shape<16, 8, 1>>;
 
 constexpr int widest_wavefront = 32;
 constexpr bool paces_tiles = true;  // see pace.cuh

@@ -31,16 +31,17 @@ void for_each_shape(Visit visit) {
   std::apply([&](auto... shapes) { (visit(shapes), ...); }, vendor::Tiles{});
 }
 
-// The first shape that fits the card, unless a later one wastes far fewer of its threads on these boxes.
-template <class T, int Rim>
-std::string choose_shape(const Launcher& launcher, Index3 extent) {
+// The first shape that fits the card, unless a later one covers these boxes in far fewer planes.
+template <class T, int Order, int Rim>
+std::string choose_shape(const Parts<Patch>& patches, const Launcher& launcher) {
   std::string chosen = launcher.tile;
-  double best = 0;
+  std::int64_t best = 0;
   for_each_shape([&]<class Shape>(Shape shape) {
     if (!launcher.tile.empty() || shared_bytes_of(shape) > launcher.shared_memory) return;
-    constexpr int width = 2 * Tile<T, 4, Shape, Rim>::pairs;
-    const double used = static_cast<double>(extent.i) / (divide_up(extent.i, width) * width);
-    if (used > 1.2 * best) std::tie(chosen, best) = std::pair(name_of(shape), used);
+    const std::int64_t time =
+        plan_tiling<Tile<T, Order, Shape, Rim>>(patches, launcher.multiprocessors, launcher.results.tally)
+            .time;
+    if (chosen.empty() || 10 * time < 9 * best) std::tie(chosen, best) = std::pair(name_of(shape), time);
   });
   return chosen;
 }
@@ -94,15 +95,14 @@ int resident_blocks(Kernel* kernel, int threads, int shared_bytes) {
 
 template <class T, int Order, int Rim, class Pass, class Op>
 void launch_tiles(const Op& op, Launcher& launcher) {
-  const std::string chosen = choose_shape<T, Rim>(launcher, op.parts.extent);
+  const std::string chosen = choose_shape<T, Order, Rim>(op.parts, launcher);
   for_each_shape([&]<class Shape>(Shape shape) {
     if (name_of(shape) != chosen) return;
     using ThisTile = Tile<T, Order, Shape, Rim>;
     const auto kernel = tiled_kernel<ThisTile, Op, Pass>;
     const int at_once =
         launcher.multiprocessors * resident_blocks(kernel, ThisTile::threads, ThisTile::shared_bytes);
-    const Tiling tiling = plan_tiling(op.parts, 2 * ThisTile::pairs, ThisTile::rows, 2 * Rim + Order / 2 + 2,
-                                      at_once, launcher.results.tally);
+    const Tiling tiling = plan_tiling<ThisTile>(op.parts, at_once, launcher.results.tally);
     launcher.launch(kernel, tiling.blocks(), ThisTile::threads, ThisTile::shared_bytes,
                     sources_of<ThisTile>(op), op, tiling, launcher.results);
   });

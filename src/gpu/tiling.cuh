@@ -12,6 +12,7 @@ struct Tiling {
   Index3 columns;  // along i, along j, and then patches
   int whole = 0, pieces = 1;
   Waves waves{};
+  std::int64_t time = 0;  // an estimate, in planes
 
   FVMG_INLINE unsigned cut_columns() const { return columns.product() - whole; }
   FVMG_INLINE unsigned blocks() const { return whole + cut_columns() * pieces; }
@@ -37,9 +38,10 @@ struct Tiling {
   }
 };
 
-// Tiles run in waves of `at_once`, which should be full. Each march takes `start_up` planes' time to start.
-inline Tiling plan_tiling(const Parts<Patch>& patches, int width, int rows, int start_up, int at_once,
-                          Tally* tally) {
+// Tiles run in waves of `at_once`, which should be full.
+template <class Tile>
+Tiling plan_tiling(const Parts<Patch>& patches, int at_once, Tally* tally) {
+  constexpr int width = 2 * Tile::pairs, rows = Tile::rows, start_up = 2 * Tile::rim + Tile::reach + 2;
   const Index3 extent = patches.extent;
   Tiling tiling{{width, rows, extent.k},
                 {divide_up(extent.i, width), divide_up(extent.j, rows), patches.count}};
@@ -59,6 +61,7 @@ inline Tiling plan_tiling(const Parts<Patch>& patches, int width, int rows, int 
   for (int pieces = tiling.pieces + 1; pieces <= extent.k / 2; ++pieces) {
     if (time(pieces) < time(tiling.pieces)) tiling.pieces = pieces;
   }
+  tiling.time = time(tiling.pieces) + std::int64_t{tiling.whole} / at_once * (extent.k + start_up);
   return tiling;
 }
 
