@@ -33,7 +33,7 @@ struct RedBlackPass {
     const bool owns[2] = {march.within(cells, 0), march.within(cells, 2)};
     const bool stores[quad_cells] = {march.within(reds, 0), march.within(reds, 1), march.within(reds, 2),
                                      march.within(reds, 3)};
-    const int hands_over = handover_side(op.handover, march.patch.box, march.first.i);
+    const bool hands_over = op.handover.includes(march.patch.box);
     WallWeights walls(op, march);
     Waiting<T> waiting[2];  // each row's black cell in the plane before
     T last_change[2] = {};  // and the change in its red one
@@ -92,8 +92,9 @@ struct RedBlackPass {
           vendor::store_for_later(new_red, held.u[r] + change[row]);
         if (owns[row] && march.first.k > cells.lo.k) vendor::store_for_later(new_black, below[r]);
       }
-      if (hands_over != 0) {
-        const std::int64_t shift = hands_over * op.handover.shift;
+      const int side = hands_over ? op.handover.side_for(march.patch.box, unhoisted(march.first).i) : 0;
+      if (side != 0) {
+        const std::int64_t shift = side * op.handover.shift;
         FVMG_UNROLL
         for (int row = 0; row < 2; ++row) {
           const int r = red_in(row);
@@ -129,13 +130,6 @@ struct RedBlackPass {
       row_ends.follow();
       walls.load_next();
     });
-  }
-
-  // -1 or 1 if a box on that side has column i among its ghosts and is to be handed it, and otherwise 0.
-  __device__ static int handover_side(const Handover& handover, Box box, int i) {
-    if (handover.boxes.empty() || !handover.boxes.contains(box)) return 0;
-    const Box reach = handover.reach(box);
-    return i < 2 * box.lo.i - reach.lo.i ? -1 : i >= 2 * box.hi.i - reach.hi.i ? 1 : 0;
   }
 
   // The later sweep along the walls reads red on the rim of the box too, so tiles near a wall store it.

@@ -80,7 +80,7 @@ Box widened(Box cells, Box target, Box source, int width) {
 
 // A box that takes part has fresh ends to its rows, and the copies along j and k carry those on.
 Box after_handover(const Copy& copy, Box target, Box source, const Handover& handover) {
-  if (copy.shift.i != 0 || handover.boxes.empty() || !handover.boxes.contains(source)) return copy.cells;
+  if (copy.shift.i != 0 || !handover.includes(source)) return copy.cells;
   if (source.lo.i != target.lo.i) return {};
   const Box reach = handover.reach(source);
   return copy.cells.with(0, std::min(copy.cells.lo.i, reach.lo.i), std::max(copy.cells.hi.i, reach.hi.i));

@@ -42,10 +42,17 @@ struct Handover {
   int cells = 0;           // at each end of a row
   std::int64_t shift = 0;  // from a cell's offset to that of its copy in the next box along i
 
+  FVMG_INLINE bool includes(Box box) const { return !boxes.empty() && boxes.contains(box); }
   // `box`, with the ghosts that it is handed.
   FVMG_INLINE Box reach(Box box) const {
     return box.with(0, box.lo.i - (box.lo.i > boxes.lo.i ? cells : 0),
                     box.hi.i + (box.hi.i < boxes.hi.i ? cells : 0));
+  }
+  // -1 or 1 if the box on that side is handed column i, and otherwise 0.
+  FVMG_INLINE int side_for(Box box, int i) const {
+    return box.lo.i > boxes.lo.i && i < box.lo.i + cells    ? -1
+           : box.hi.i < boxes.hi.i && i >= box.hi.i - cells ? 1
+                                                            : 0;
   }
   bool operator==(const Handover&) const = default;
 };
