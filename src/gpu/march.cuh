@@ -8,10 +8,12 @@ namespace fvmg::gpu {
 
 // For a rare branch. Otherwise the compiler would work out the branch's addresses once, before the march,
 // and keep them in registers that the stencil needs.
-__device__ __forceinline__ Index3 unhoisted(Index3 index) {
-  vendor::settle(index.i);
-  vendor::settle(index.j);
+__device__ __forceinline__ int unhoisted(int index) {
+  vendor::settle(index);
   return index;
+}
+__device__ __forceinline__ Index3 unhoisted(Index3 cell) {
+  return {unhoisted(cell.i), unhoisted(cell.j), cell.k};
 }
 
 // Tiles start at even indices, so a quad's first cell is red in the first plane. Then the colours alternate.

@@ -29,19 +29,21 @@ class RowEnds {
   // A quad's results, which trail the plane in hand by the tile's rim.
   __device__ __forceinline__ void note_values(const T (&values)[quad_cells]) const {
     if (nearness_ < 0) return;
+    const unsigned nearness = unhoisted(nearness_);
     FVMG_UNROLL
     for (int cell = 0; cell < quad_cells; ++cell) {
-      notes(nearness_ / 2)
-          .values[march_.first.k & 1][march_.seat.j + cell / 2 + Tile::rim][nearness_ % 2][cell & 1] =
+      notes(nearness / 2)
+          .values[march_.first.k & 1][march_.seat.j + cell / 2 + Tile::rim][nearness % 2][cell & 1] =
           values[cell];
     }
   }
   // The change in each row's red cell, in the plane in hand.
   __device__ __forceinline__ void note_changes(const T (&changes)[2]) const {
     if (nearness_ < 0) return;
+    const unsigned nearness = unhoisted(nearness_);
     FVMG_UNROLL
     for (int row = 0; row < 2; ++row)
-      notes(nearness_ / 2).changes[march_.first.k & 3][march_.seat.j + row + 1][nearness_ % 2] = changes[row];
+      notes(nearness / 2).changes[march_.first.k & 3][march_.seat.j + row + 1][nearness % 2] = changes[row];
   }
 
   // At the start of a step, so that the gains have come when follow() needs them.

@@ -33,7 +33,8 @@ struct RedBlackPass {
     const bool owns[2] = {march.within(cells, 0), march.within(cells, 2)};
     const bool stores[quad_cells] = {march.within(reds, 0), march.within(reds, 1), march.within(reds, 2),
                                      march.within(reds, 3)};
-    const bool hands_over = op.handover.includes(march.patch.box);
+    const int side =
+        op.handover.includes(march.patch.box) ? op.handover.side_for(march.patch.box, march.first.i) : 0;
     WallWeights walls(op, march);
     Waiting<T> waiting[2];  // each row's black cell in the plane before
     T last_change[2] = {};  // and the change in its red one
@@ -92,9 +93,8 @@ struct RedBlackPass {
           vendor::store_for_later(new_red, held.u[r] + change[row]);
         if (owns[row] && march.first.k > cells.lo.k) vendor::store_for_later(new_black, below[r]);
       }
-      const int side = hands_over ? op.handover.side_for(march.patch.box, unhoisted(march.first).i) : 0;
       if (side != 0) {
-        const std::int64_t shift = side * op.handover.shift;
+        const std::int64_t shift = unhoisted(side) * op.handover.shift;
         FVMG_UNROLL
         for (int row = 0; row < 2; ++row) {
           const int r = red_in(row);
