@@ -16,6 +16,8 @@ __device__ __forceinline__ Index3 unhoisted(Index3 cell) {
   return {unhoisted(cell.i), unhoisted(cell.j), cell.k};
 }
 
+__device__ __forceinline__ bool has(int cells, int cell) { return (unhoisted(cells) >> cell & 1) != 0; }
+
 // Tiles start at even indices, so a quad's first cell is red in the first plane. Then the colours alternate.
 template <int Colour>
 using FirstColour = std::integral_constant<int, Colour>;
@@ -94,6 +96,13 @@ class March {
   __device__ __forceinline__ bool within(Box region, int cell) const {
     const Index3 at = first + in_quad(cell);
     return seated() && region.spans(0, at.i) && region.spans(1, at.j);
+  }
+  // The same for all the cells, as bits in one register.
+  __device__ __forceinline__ int cells_within(Box region) const {
+    int bits = 0;
+    FVMG_UNROLL
+    for (int cell = 0; cell < Count; ++cell) bits |= within(region, cell) ? 1 << cell : 0;
+    return unhoisted(bits);
   }
   // The note of the cell `step` away from the first.
   __device__ __forceinline__ T& note(Index3 step) const {

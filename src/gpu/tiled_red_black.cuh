@@ -30,9 +30,7 @@ struct RedBlackPass {
     const Operator<T>& matrix = op.matrix;
     const Box cells = march.patch.cells, reds = red_cells(march.patch, op.walls.inside);
     const bool between_walls = op.walls.inside.spans(0, march.first.i);
-    const bool owns[2] = {march.within(cells, 0), march.within(cells, 2)};
-    const bool stores[quad_cells] = {march.within(reds, 0), march.within(reds, 1), march.within(reds, 2),
-                                     march.within(reds, 3)};
+    const int owns = march.cells_within(cells), stores = march.cells_within(reds);
     const int side =
         op.handover.includes(march.patch.box) ? op.handover.side_for(march.patch.box, march.first.i) : 0;
     WallWeights walls(op, march);
@@ -89,18 +87,18 @@ struct RedBlackPass {
 
         if (march.seated()) march.note(in_quad(r)) = change[row];
         T *const new_red = march.in(op.out, r), *const new_black = march.in(op.out, r, -1);
-        if (stores[r] && reds.spans(2, march.first.k))
+        if (has(stores, r) && reds.spans(2, march.first.k))
           vendor::store_for_later(new_red, held.u[r] + change[row]);
-        if (owns[row] && march.first.k > cells.lo.k) vendor::store_for_later(new_black, below[r]);
+        if (has(owns, r) && march.first.k > cells.lo.k) vendor::store_for_later(new_black, below[r]);
       }
       if (side != 0) {
         const std::int64_t shift = unhoisted(side) * op.handover.shift;
         FVMG_UNROLL
         for (int row = 0; row < 2; ++row) {
           const int r = red_in(row);
-          if (owns[row] && cells.spans(2, march.first.k))
+          if (has(owns, r) && cells.spans(2, march.first.k))
             march.in(op.out, r)[shift] = held.u[r] + change[row];
-          if (owns[row] && march.first.k > cells.lo.k) march.in(op.out, r, -1)[shift] = below[r];
+          if (has(owns, r) && march.first.k > cells.lo.k) march.in(op.out, r, -1)[shift] = below[r];
         }
       }
       row_ends.note_changes(change);
