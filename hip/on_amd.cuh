@@ -5,6 +5,7 @@
 
 #include "amd_tiles.hpp"
 #include "plane_copy.cuh"
+#include "settle.cuh"
 
 // A kernel's arguments are read where they lie without being told.
 #define FVMG_IN_PLACE
@@ -52,8 +53,6 @@ __device__ T reciprocal(T x) {
 // A kernel starts only when the one ahead of it has ended, so it has nothing to wait for.
 __device__ inline void let_next_kernel_start() {}
 __device__ inline void wait_for_last_kernel() {}
-template <class T>
-__device__ void settle(T& /*value*/) {}
 inline bool can_start_early(const hipFuncAttributes& /*any_kernel*/) { return false; }
 
 inline hipError_t launch(const void* kernel, int blocks, int threads, void** arguments,

@@ -7,6 +7,7 @@
 
 #include "fvmg/portability.hpp"
 #include "grid/tile_shape.hpp"
+#include "settle.cuh"
 
 namespace fvmg::vendor {
 
@@ -76,7 +77,8 @@ class PlanePipeline {
   __device__ __forceinline__ static void for_each_chunk(Visit visit) {
     constexpr int values_a_round = team_size * values_in_chunk<T>;
     static_assert(Values <= most_rounds * values_a_round);
-    const int own = static_cast<int>(threadIdx.x % team_size) * values_in_chunk<T>;
+    int own = static_cast<int>(threadIdx.x % team_size) * values_in_chunk<T>;
+    settle(own);  // or every chunk's address would be kept in a register from plane to plane
     FVMG_UNROLL
     for (int first = 0; first < Values; first += values_a_round) {
       visit(first + own < Values ? first + own : own);

@@ -193,7 +193,7 @@ class March {
   }
 
   // Where the tile's halo begins on the first plane, as column, row and plane of the arrays.
-  __device__ Index3 corner_in_array() const {
+  __device__ __forceinline__ Index3 corner_in_array() const {
     const std::int64_t offset = plane_offset(1) - Tile::halo - sources_.skew;
     const int in_plane = static_cast<int>(offset % patch.place.plane);
     return {in_plane % patch.place.row, in_plane / patch.place.row,

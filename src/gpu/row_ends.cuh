@@ -62,7 +62,8 @@ class RowEnds {
 
   __device__ __forceinline__ bool reaches(int side) const {
     const Box& cells = march_.patch.cells;
-    return side == 0 ? cells.lo.i == op_.walls.inside.lo.i : cells.hi.i == op_.walls.inside.hi.i;
+    const bool low = cells.lo.i == op_.walls.inside.lo.i, high = cells.hi.i == op_.walls.inside.hi.i;
+    return side == 0 ? low : high;
   }
   __device__ __forceinline__ auto& notes(int side) const { return march_.shared.row_ends[side]; }
 

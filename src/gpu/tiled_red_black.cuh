@@ -131,7 +131,7 @@ struct RedBlackPass {
   }
 
   // The later sweep along the walls reads red on the rim of the box too, so tiles near a wall store it.
-  __device__ static Box red_cells(const Patch& tile, Box inside) {
+  __device__ __forceinline__ static Box red_cells(const Patch& tile, Box inside) {
     const Box cells = tile.cells;
     if (inside.grown(-wall_taps).with(0, cells.lo.i, cells.hi.i).contains(cells)) return cells;
     return intersection(with_rim(cells, tile.box, 1), inside);

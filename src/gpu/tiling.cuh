@@ -18,7 +18,7 @@ struct Tiling {
   FVMG_INLINE unsigned blocks() const { return whole + cut_columns() * pieces; }
 
   // The block's patch, with only its own cells.
-  __device__ Patch of_block(const Parts<Patch>& patches) const {
+  __device__ __forceinline__ Patch of_block(const Parts<Patch>& patches) const {
     const int rest = static_cast<int>(blockIdx.x) - whole;
     const Index3 column = unit_of({{}, columns}, rest < 0 ? blockIdx.x : whole + rest % cut_columns());
     const auto plane = [&](unsigned end) -> int {

@@ -85,7 +85,11 @@ struct Parts {
   Index3 extent;  // that no part exceeds
   Part first;     // a copy, which the host can read, and which spares a GPU with one box a look-up
 
-  FVMG_INLINE Part operator[](int index) const { return index == 0 ? first : table[index]; }
+  FVMG_INLINE Part operator[](int index) const {
+    Part part = first;
+    if (index != 0) part = table[index];
+    return part;
+  }
   bool operator==(const Parts&) const = default;
 };
 
