@@ -50,6 +50,17 @@ TEST_P(TunedAgainstPlain, BoxesThatHandOverTheEndsOfTheirRows) {
   }
 }
 
+// A CPU cuts this level into blocks along j and k and strips along i, and prefetches on it.
+TEST_P(TunedAgainstPlain, LevelsOfSeveralBlocksAndStrips) {
+  unsigned seed = 50;
+  for (const std::string& command :
+       combinations({{"--n 400x24x72 --cycle v --cycles 1 --sweeps 3"},
+                     {walls_of_both_kinds, " --boundary periodic --equation helmholtz"},
+                     {"", " --order 2", " --smoother chebyshev --precision mixed"}})) {
+    expect_plain_solution(command, {next_variant()}, ++seed);
+  }
+}
+
 TEST_P(TunedAgainstPlain, NarrowAxesAndOddBottoms) {
   unsigned seed = 100;
   for (const std::string& command : combinations({{"--n "},
