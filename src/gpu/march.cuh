@@ -38,8 +38,8 @@ class March {
         seat(seat_of_thread()),
         first{tile.cells.lo.i + seat.i, tile.cells.lo.j + seat.j, 0},
         has_cells(seated() && first.i < tile.cells.hi.i + Tile::rim && first.j < tile.cells.hi.j),
-        has_chores(!in_body ||
-                   (Tile::rim == 0 && vendor::any_in_wavefront(threadIdx.x == Tile::threads - 1))),
+        has_chores(!in_body || (Tile::rim == 0 &&
+                                vendor::any_in_wavefront(threadIdx.x >= Tile::threads - Tile::wavefront))),
         sources_(sources),
         pace_(waves),
         in_plane_(seat.j * tile.place.row + (seat.i >> 1)),
