@@ -39,7 +39,7 @@ class March {
         first{tile.cells.lo.i + seat.i, tile.cells.lo.j + seat.j, 0},
         has_cells(seated() && first.i < tile.cells.hi.i + Tile::rim && first.j < tile.cells.hi.j),
         has_chores(!in_body || (Tile::rim == 0 &&
-                                vendor::any_in_wavefront(threadIdx.x >= Tile::threads - Tile::wavefront))),
+                                vendor::any_in_wavefront(threadIdx.x + Tile::wavefront >= Tile::threads))),
         sources_(sources),
         pace_(waves),
         in_plane_(seat.j * tile.place.row + (seat.i >> 1)),

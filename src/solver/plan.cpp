@@ -13,7 +13,7 @@ namespace {
 // With less than this for each rank, a level is quicker on fewer ranks.
 constexpr std::int64_t least_cpu_share = 8192, least_gpu_share = 65536;
 // A smaller level has too few tiles to keep a GPU busy.
-constexpr std::int64_t least_tiled_share = 1 << 19;
+constexpr std::int64_t least_tiled_share = 3 << 18;
 // On a larger level, loading assembled rows takes longer than applying the stencil does.
 constexpr std::int64_t most_assembled_cells = 49152;
 // Tiles need rows whose two walls have no cell in common.
