@@ -46,7 +46,8 @@ class Window {
     const int at = index_ + step;
     if (periodic_ || (0 <= at && at < width_)) return visit(place(step), T(1));
     const int side = at < 0 ? 0 : 1, ghost = side == 0 ? -1 - at : at - width_;
-    for (int tap = 0; tap < wall_taps && tap < span && tap < width_; ++tap)
+    constexpr int taps = span < wall_taps ? span : wall_taps;
+    for (int tap = 0; tap < taps && tap < width_; ++tap)
       visit((side == 0 ? tap : width_ - 1 - tap) - first_, formulas_[side].weight[ghost][tap]);
   }
 
