@@ -1,4 +1,4 @@
-// fvmg: finite-volume geometric multigrid. For the mathematics, go straight to solver/multigrid.cpp.
+// fvmg: finite-volume geometric multigrid. For the mathematics, go straight to solver/cycles.cpp.
 #include <unistd.h>
 
 #include <chrono>
