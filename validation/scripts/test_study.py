@@ -84,7 +84,10 @@ def program_that_hangs_at_12():
 def test_an_interrupted_study_stops_its_run_and_resumes(interruption):
     os.mkfifo("hang")
     command = study_command("sizes", "out", "--n", 8, 12, 16, program=program_that_hangs_at_12())
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    # A shell's background jobs ignore SIGINT, and so would the study if these tests run as one.
+    with subprocess.Popen(
+        ["env", "--default-signal", *command], stderr=subprocess.PIPE, text=True
+    ) as process:
         hung = int(Path("hang").read_text())
         process.send_signal(interruption)
         assert process.communicate()[1] == "study: interrupted\n"
