@@ -1,6 +1,9 @@
 """Runs a study's points on this machine, one after the other."""
 
+import signal
 import subprocess
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 
 from .points import Point
 from .study import Study
@@ -17,18 +20,35 @@ def stop(process: subprocess.Popen[bytes]) -> None:
         process.kill()
 
 
+@contextmanager
+def interruptions_deferred() -> Iterator[None]:
+    caught: list[int] = []
+    handlers = {
+        number: signal.signal(number, lambda received, _: caught.append(received))
+        for number in (signal.SIGINT, signal.SIGTERM)
+    }
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        if caught:
+            signal.raise_signal(caught[0])
+
+
 def run_point(study: Study, point: Point, timeout: int | None) -> str | None:
     """Returns why the point failed, if it did."""
-    with (
-        study.file(point, "log").open("wb") as log,
-        subprocess.Popen(study.command(point), stdin=subprocess.DEVNULL, stdout=log, stderr=log) as process,
-    ):
+    with study.file(point, "log").open("wb") as log, ExitStack() as running:
+        with interruptions_deferred():  # or a run that has just started would be left behind
+            command = study.command(point)
+            process = running.enter_context(
+                subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+            )
+            running.callback(stop, process)
         try:
             status = process.wait(timeout)
         except subprocess.TimeoutExpired:
             return f"stopped after {timeout} s"
-        finally:
-            stop(process)
     if status != 0:
         return f"exit status {status}"
     return "no complete result" if study.score(point) is None else None
