@@ -46,24 +46,12 @@ class ClusterMail {
 
   // `slot` is in this block's shared memory, and the value goes to the same place in that of `block`.
   __device__ void send(int block, double* slot, double value) const {
-#ifdef SYNCMAIL
-    FVMG_CLUSTER_ASM("st.shared::cluster.f64 [%0], %1;" ::"r"(in_block(block, shared_address(slot))),
-                     "d"(value)
-                     : "memory");
-    return;
-#endif
     FVMG_CLUSTER_ASM("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.f64 [%0], %1, [%2];" ::"r"(
                          in_block(block, shared_address(slot))),
                      "d"(value), "r"(in_block(block, barrier()))
                      : "memory");
   }
   __device__ void send(int block, float* slot, float value) const {
-#ifdef SYNCMAIL
-    FVMG_CLUSTER_ASM("st.shared::cluster.f32 [%0], %1;" ::"r"(in_block(block, shared_address(slot))),
-                     "f"(value)
-                     : "memory");
-    return;
-#endif
     FVMG_CLUSTER_ASM("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.f32 [%0], %1, [%2];" ::"r"(
                          in_block(block, shared_address(slot))),
                      "f"(value), "r"(in_block(block, barrier()))
@@ -72,10 +60,6 @@ class ClusterMail {
 
   // Ends a round, in which this block gets that many bytes.
   __device__ void receive(unsigned bytes) {
-#ifdef SYNCMAIL
-    sync_cluster();
-    return;
-#endif
     if (threadIdx.x == 0) {
       FVMG_CLUSTER_ASM("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(barrier()), "r"(bytes)
                        : "memory");
