@@ -3,20 +3,27 @@
 
 #include <algorithm>
 
+#include "cpu/host.hpp"
 #include "cpu/simd.hpp"
-#include "fvmg/box.hpp"
+#include "grid/field.hpp"
 
 namespace fvmg::cpu {
 
+// Into how many blocks to cut the rows of `cells`, so that a block's part of some `planes` of fields stays in
+// a core's own cache. Thin blocks would be mostly the three rows around them that a stencil reads.
+template <class T>
+int blocks_for(Box cells, int planes) {
+  constexpr int halo_rows = 3, thinnest = 12;
+  const int row_bytes = cells.extent().i * static_cast<int>(sizeof(T)) + 2 * cache_line;
+  const int rows = std::max(thinnest, core_cache_bytes() * 3 / 4 / planes / row_bytes - halo_rows);
+  return (cells.extent().j + rows - 1) / rows;
+}
+
 // Calls work(block, k) for each plane of blocks of whole rows, in an order that is increasing in j and in k.
-// A sweep through a block keeps about twenty planes of it alive, and these should stay in a core's own cache.
 template <class T, class Work>
 void for_each_plane(Box cells, Work work) {
-  constexpr int cached_bytes = 640 << 10, planes = 64;
-  constexpr int live_planes = 20, halo_rows = 3;
-  const int fit =
-      std::max(8, cached_bytes / (live_planes * cells.extent().i * static_cast<int>(sizeof(T))) - halo_rows);
-  const int blocks = (cells.extent().j + fit - 1) / fit;
+  constexpr int live_planes = 24, planes = 64;
+  const int blocks = blocks_for<T>(cells, live_planes);
   const int rows = (cells.extent().j + 2 * blocks - 1) / (2 * blocks) * 2;
   for (int k = cells.lo.k; k < cells.hi.k; k += planes) {
     for (int j = cells.lo.j; j < cells.hi.j; j += rows) {
@@ -33,12 +40,13 @@ template <class T>
 constexpr int widest_strip = 3 * usual_strip<T> / 2;
 
 // Cuts long rows into strips, so that the fifty rows that a stencil reads are still in the first-level cache
-// for the next row. A rim before the first pair is a strip of its own, which keeps the others aligned.
+// for the next row. The cuts fall between vectors.
 template <class T, class Work>
-FVMG_INLINE void for_each_strip(Box cells, Work work) {
-  for (int begin = cells.lo.i, end = 0; begin < cells.hi.i; begin = end) {
-    end = cells.hi.i - begin < 2 * widest_strip<T> ? cells.hi.i : begin + 2 * usual_strip<T>;
-    if ((begin & 1) != 0) end = begin + 1;
+FVMG_INLINE void for_each_strip(Box cells, const Placement& place, Work work) {
+  const int into_vector =
+      2 * static_cast<int>(place.offset(cells.lo) % SimdLanes<T>::count) + (cells.lo.i & 1);
+  for (int begin = cells.lo.i, end = begin - into_vector; begin < cells.hi.i; begin = end) {
+    end = cells.hi.i - begin < 2 * widest_strip<T> ? cells.hi.i : end + 2 * usual_strip<T>;
     work(cells.with(0, begin, end));
   }
 }

@@ -2,6 +2,7 @@
 
 #include <sched.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #ifdef _OPENMP
 #include <omp.h>
@@ -83,6 +84,11 @@ std::vector<int> numa_domains_of(const std::vector<int>& cores) {
     }
   }
   return {domains.begin(), domains.end()};
+}
+
+int core_cache_bytes() {
+  static const auto bytes = static_cast<int>(std::clamp(sysconf(_SC_LEVEL2_CACHE_SIZE), 1L << 20, 4L << 20));
+  return bytes;
 }
 
 std::size_t free_host_bytes() { return read_limits().free_bytes; }

@@ -1,84 +1,105 @@
-// Asks for the values that a stencil will first need one plane later. The hardware follows a few streams by
-// itself, but not the dozens of short ones in a blocked sweep.
+// Asks for the values that a stencil will need next. The hardware follows a few streams by itself, but not
+// the dozens of short ones in a blocked sweep.
 //
-// The requests go through the rows of a block and those around it, ghosts too, at the pace of the work: a
-// processor drops any that come faster than memory can answer.
+// The requests are spread evenly over the work: a processor stalls, or drops them, if they come faster than
+// memory can answer.
 #pragma once
 
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <cstdint>
+#include <vector>
 
 #include "cpu/simd.hpp"
 #include "grid/parts.hpp"
+#include "numerics/operator.hpp"
 
 namespace fvmg::cpu {
 
 template <class T>
 class Lookahead {
  public:
-  // `out` is what the operation writes, if anything. A sweep that is `lag` behind another asks for that one.
+  // `out` is what the operation writes, if anything.
   template <int Order, template <class, int> class Op>
-  Lookahead(const Op<T, Order>& op, const Placement& place, Field<T> out, Index3 lag)
-      : large_(op.parts.first.box.size() * op.parts.count > cached_cells), reach_(Order / 2) {
-    if (!large_) return;
-    for (const int colour : {red, black}) {
-      const auto start = [&](Field<T> field, int planes) {
-        return field.of(colour) + lag.j * place.row + std::ptrdiff_t{planes + 1} * place.plane;
-      };
-      const T* const u = start(op.u, lag.k + reach_);
-      starts_[colour] = {u,
-                         start(op.matrix.beta_i, lag.k + reach_ - 1),
-                         start(op.matrix.beta_j, lag.k + reach_ - 1),
-                         start(op.matrix.beta_k, lag.k + 1),
-                         op.f ? start(op.f, 0) : u,
-                         out ? start(out, 0) : u};
-      if (op.matrix.mass) mass_[colour] = start(op.matrix.mass, 0);
+  Lookahead(const Op<T, Order>& op, const Placement& place, Field<T> out)
+      : worthwhile_(op.parts.first.box.size() * op.parts.count > cached_cells),
+        place_(place),
+        fields_{{{op.u, Order / 2},
+                 {op.matrix.beta_i, Order / 2 - 1},
+                 {op.matrix.beta_j, Order / 2 - 1},
+                 {op.matrix.beta_k, 1},
+                 {op.matrix.mass, 0},
+                 {op.f, 0},
+                 {out, 0}}} {}
+
+  // While `updates` cells are updated, asks for the rows that the stencils of `cells` read. `stacked`: the
+  // cells under these come just before them.
+  void aim(Box cells, bool stacked, std::int64_t updates) {
+    rounds_ = 0;
+    const bool most_of_each_row = !cells.empty() && cells.extent().i >= place_.row;
+    if (!worthwhile_ || !most_of_each_row) return;
+    spans_.clear();
+    std::int64_t bytes = 0;
+    for (const auto& [field, reach] : fields_) {
+      const Box rows = cells.grown(reach);
+      for (int k = rows.lo.k + (stacked ? 2 * reach : 0); field && k < rows.hi.k; ++k) {
+        const std::int64_t begin = place_.offset(rows.lo.with(2, k));
+        const std::int64_t end = place_.offset({rows.hi.i, rows.hi.j - 1, k}) + 1;
+        for (const T* data : {field.reds, field.blacks})
+          spans_.push_back(
+              {reinterpret_cast<const char*>(data + begin), reinterpret_cast<const char*>(data + end)});
+        bytes += 2 * (end - begin) * std::int64_t{sizeof(T)};
+      }
     }
+    const std::int64_t share = bytes / (updates / SimdLanes<T>::count + 1) + 1;
+    rounds_ = static_cast<int>(std::min<std::int64_t>(most_rounds, (share - 1) / round_bytes + 1));
+    step_ = std::min<std::int64_t>(cache_line, share / (std::int64_t{requests} * rounds_) + 1);
+    span_ = spans_.data();
+    now_ = *span_;
   }
 
-  // Before the runs of `plane`. `more`: the plane above it comes next.
-  void aim(const Placement& place, Box plane, bool more) {
-    wanted_ = large_ && more;
-    if (!wanted_) return;
-    const Index3 pairs = pairs_of(plane).extent();
-    const double values = place.row * (pairs.j + 2 * reach_ - 1.0) + line;
-    next_ = place.offset(plane.lo - along(1, reach_)) - line;
-    pace_ = std::min(2.0, values / (pairs.i * pairs.j));
+  // Before one or both `colours` of plane k of a block.
+  void aim_above(Box block, int k, int colours) {
+    aim(block.with(2, k + 1, std::min(k + 2, block.hi.k)), true,
+        block.with(2, k, k + 1).size() * colours / 2);
   }
 
-  // Before a run of `count` cells. Returns the offset for its first vector, and asks for the rest of its
-  // share.
-  template <int... Colour>
-  FVMG_INLINE std::ptrdiff_t before_run(std::ptrdiff_t count) {
-    if (!wanted_) return 0;
-    const std::ptrdiff_t begin = next_;
-    next_ += static_cast<std::ptrdiff_t>(pace_ * static_cast<double>(count)) + 1;
-    for (std::ptrdiff_t offset = begin; offset < next_ - count; offset += line)
-      (with_vector(Colour, offset), ...);
-    if (mass_[red] != nullptr) {
-      for (std::ptrdiff_t offset = begin; offset < next_; offset += line)
-        (__builtin_prefetch(mass_[Colour] + offset), ...);
+  FVMG_INLINE void with_vector() {
+    for (int round = 0; round < rounds_; ++round) {
+      FVMG_UNROLL
+      for (int request = 0; request < requests; ++request) __builtin_prefetch(now_.next + request * step_);
+      now_.next += requests * step_;
+      if (now_.next < now_.end) [[likely]]
+        continue;
+      if (span_ == &spans_.back()) {
+        rounds_ = 0;
+      } else {
+        now_ = *++span_;
+      }
     }
-    return next_ - count;
-  }
-
-  FVMG_INLINE void with_vector(int colour, std::ptrdiff_t offset) const {
-    if (!wanted_) return;
-    FVMG_UNROLL
-    for (int field = 0; field < fields; ++field) __builtin_prefetch(starts_[colour][field] + offset);
   }
 
  private:
-  static constexpr int fields = 6, line = cache_line / sizeof(T);
+  static constexpr int requests = 4, round_bytes = requests * cache_line, most_rounds = 4;
   static constexpr int cached_cells = 1 << 19;  // on a smaller level, asking only costs time
 
-  bool large_, wanted_ = false;
-  int reach_;
-  std::array<const T*, fields> starts_[2] = {};
-  const T* mass_[2] = {};
-  std::ptrdiff_t next_ = 0;
-  double pace_ = 0;  // values to ask for with each cell
+  struct Span {
+    const char *next, *end;
+  };
+  struct Reach {
+    Field<T> field;
+    int cells;
+  };
+
+  int rounds_ = 0;  // of requests, with each vector
+  std::ptrdiff_t step_ = 0;
+  Span now_{};
+  const Span* span_ = nullptr;
+  bool worthwhile_;
+  Placement place_;
+  std::array<Reach, 7> fields_;
+  std::vector<Span> spans_;
 };
 
 }  // namespace fvmg::cpu

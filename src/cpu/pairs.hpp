@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "backend/operations/smoothers.hpp"
+#include "cpu/lookahead.hpp"
 #include "cpu/runs.hpp"
 
 namespace fvmg::cpu {
@@ -32,7 +33,8 @@ struct BalancedReader : SimdReader<T> {
 template <template <class, int> class Op, class T, int Order>
 class PairTraversal {
  public:
-  PairTraversal(const Op<T, Order>& op, const Placement& place, Field<T> out = {}) : pass_(op, place, out) {}
+  PairTraversal(const Op<T, Order>& op, const Placement& place, Field<T> out = {})
+      : pass_(op, place), ahead_(op, place, out) {}
 
   // Calls work(PairVector) for all of plane k.
   template <class Work>
@@ -40,17 +42,17 @@ class PairTraversal {
     const auto vectors = [](Box cells) {
       return (pairs_of(cells).extent().i + Lanes::count - 1) / Lanes::count;
     };
-    if (shares && k == block.lo.k) under_.resize(std::size_t{1} * block.extent().j * vectors(block));
+    if (shares && k == block.lo.k) under_.resize(std::size_t{1} * block.extent().j * (vectors(block) + 1));
     Fluxes* under = under_.data();
-    pass_.ahead.aim(pass_.place, block.with(2, k, k + 1), k + 1 < block.hi.k);
-    for_each_strip<T>(block.with(2, k, k + 1), [&](Box strip) {
+    ahead_.aim_above(block, k, 2);
+    for_each_strip<T>(block.with(2, k, k + 1), pass_.place, [&](Box strip) {
       Runs<T> evens(pass_.op.matrix, strip, 0), odds(pass_.op.matrix, strip, 1);
       Fluxes behind[widest_strip<T> / Lanes::count];
       for (int j = strip.lo.j; j < strip.hi.j; ++j, under += shares ? vectors(strip) : 0) {
         const Index3 first = strip.lo.with(1, j);
         const std::ptrdiff_t begin = pass_.place.offset(first);
         Row row{first.with(0, first.i / 2), begin, begin + evens.count, begin + odds.count, behind, under};
-        if constexpr (needs_diagonal) row.walls = {evens.wall_weights(j), odds.wall_weights(j)};
+        if constexpr (needs_diagonal) row.walls = {evens.wall_weights(j, k), odds.wall_weights(j, k)};
         const auto go = [&](auto colour) FVMG_FLAT {
           if (shares && j == strip.lo.j) near_faces<colour(), 1>(row, behind);
           if (shares && k == block.lo.k) near_faces<colour(), 2>(row, under);
@@ -81,13 +83,11 @@ class PairTraversal {
   // `Colour` is that of the even cells.
   template <int Colour, class Work>
   [[gnu::noinline]] void along_row(const Row& row, const Work& work) {
-    const std::ptrdiff_t lead =
-        pass_.ahead.template before_run<red, black>(row.even_end - row.begin) - row.begin;
     Fluxes *behind = row.behind, *under = row.under;
     for (std::ptrdiff_t offset = row.begin; offset < row.even_end; offset += Lanes::count) {
       const auto& pass = pass_.afresh();
       const auto cells = [&](int odd) FVMG_FLAT {
-        pass.ahead.with_vector(Colour ^ odd, offset + lead);
+        ahead_.with_vector();
         return pass.row(Colour ^ odd, odd, offset,
                         needs_diagonal ? row.walls[odd] + (offset - row.begin) : nullptr);
       };
@@ -134,6 +134,7 @@ class PairTraversal {
   }
 
   Pass<Op, T, Order> pass_;
+  Lookahead<T> ahead_;
   std::vector<Fluxes> under_;
 };
 

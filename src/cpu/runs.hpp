@@ -5,7 +5,6 @@
 #include <cstddef>
 
 #include "cpu/blocks.hpp"
-#include "cpu/lookahead.hpp"
 #include "cpu/simd.hpp"
 #include "numerics/operator.hpp"
 
@@ -42,12 +41,8 @@ using SimdRow = RowOf<T, Order, SimdReader<T>>;
 // An operation on one box. It has all that a loop over vectors needs, so that one register can find it.
 template <template <class, int> class Op, class T, int Order>
 struct Pass {
-  Pass(const Op<T, Order>& of, const Placement& in, Field<T> out = {}, Index3 lag = {})
-      : op(of),
-        place(in),
-        ahead(of, in, out, lag),
-        row_bytes(in.row * bytes),
-        plane_bytes(in.plane * bytes) {}
+  Pass(const Op<T, Order>& of, const Placement& in)
+      : op(of), place(in), row_bytes(in.row * bytes), plane_bytes(in.plane * bytes) {}
 
   // Hides from the compiler that this is the same in each turn of a loop. It would otherwise work out fifty
   // pointers before the loop, and spill them.
@@ -67,11 +62,10 @@ struct Pass {
   static constexpr std::ptrdiff_t bytes = sizeof(T);
   Op<T, Order> op;
   Placement place;
-  Lookahead<T> ahead;
   std::ptrdiff_t row_bytes, plane_bytes;
 };
 
-// The even or the odd cells of a strip in one plane: a run in each row.
+// The even or the odd cells of a strip: a run in each row.
 template <class T>
 class Runs {
  public:
@@ -80,32 +74,36 @@ class Runs {
   Runs(const Operator<T>& matrix, Box strip, int odd)
       : first(strip.lo + along(0, (strip.lo.i ^ odd) & 1)),
         count((strip.hi.i - first.i + 1) >> 1),
-        matrix_(matrix) {
+        matrix_(matrix),
+        last_(std::max(0, count - 1) & -Lanes::count) {
+    for (int index = 0; index < count + Lanes::count; index += Lanes::count)
+      Lanes::store(0, ends_ + index, Lanes::count);
     const Shell& shell = matrix.shell;
-    const Index3 low = first.with(1, std::max(first.j, shell.regular.lo.j)),
-                 high = low + along(0, 2 * count - 2);
-    if (count == 0 || shell.has_row(low)) return;
-    for (int index = 0; index < count; index += Lanes::count) Lanes::store(0, ends_ + index, Lanes::count);
-    const auto end_at = [&](Index3 cell) {
-      if (shell.regular.spans(0, cell.i)) return End{};
-      const std::ptrdiff_t offset = shell.offset(cell), step = shell.offset(cell + along(1)) - offset;
-      return End{matrix.wall_weights, offset - cell.j * step, step, shell.ring};
-    };
-    low_ = end_at(low);
-    if (count > 1) high_ = end_at(high);
+    const Index3 low = max(first, shell.regular.lo).with(0, first.i), high = low + along(0, 2 * count - 2);
+    const bool at_low = !shell.regular.spans(0, low.i),
+               at_high = count > 1 && !shell.regular.spans(0, high.i);
+    if (count == 0 || shell.has_row(low) || !(at_low || at_high)) return;
+    row_ = Shell::layers;
+    plane_ = shell.ring;
+    const auto end_at = [&](Index3 cell) { return shell.offset(cell) - cell.j * row_ - cell.k * plane_; };
+    low_ = end_at(at_low ? low : high);
+    high_ = end_at(at_high ? high : low);
+    low_lane_ = Lanes::only(0, at_low ? 1 : 0);
+    high_lane_ = Lanes::only(count - 1 - last_, at_high ? 1 : 0);
   }
 
-  // What the walls add to the own weights of the run in row j. Unless all of the row is near a wall, only the
+  // What the walls add to the own weights of the run in a row. Unless all of the row is near a wall, only the
   // cells at its ends can be.
-  FVMG_INLINE const T* wall_weights(int j) {
-    const Index3 cell = first.with(1, j);
+  FVMG_INLINE const T* wall_weights(int j, int k) {
+    const Index3 cell{first.i, j, k};
     if (matrix_.shell.has_row(cell)) [[unlikely]]
       return matrix_.wall_weights + matrix_.shell.offset(cell);
     // As whole vectors: a load cannot take part of its value from a store that is still on its way.
-    const int lane = (count - 1) & (Lanes::count - 1), last = count - 1 - lane;
-    const auto low = Lanes::only(0, low_.in_row(j)), high = Lanes::only(lane, high_.in_row(j));
+    const T* const weights = matrix_.wall_weights + (j * row_ + k * plane_);
+    __builtin_prefetch(weights + low_ + 2 * plane_);
+    const auto low = weights[low_] * low_lane_, high = weights[high_] * high_lane_;
     Lanes::store(low, ends_, Lanes::count);
-    Lanes::store(last == 0 ? low + high : high, ends_ + last, Lanes::count);
+    Lanes::store(last_ == 0 ? low + high : high, ends_ + last_, Lanes::count);
     return ends_;
   }
 
@@ -113,22 +111,12 @@ class Runs {
   const int count;
 
  private:
-  // The weights at one end of the rows are evenly spaced in the shell.
-  struct End {
-    const T* table = &nothing;
-    std::ptrdiff_t origin = 0, step = 0, plane = 0;
-
-    FVMG_INLINE T in_row(int j) const {
-      const T* const weight = table + (origin + j * step);
-      __builtin_prefetch(weight + plane);
-      return *weight;
-    }
-  };
-  static constexpr T nothing = 0;
-
   const Operator<T>& matrix_;
-  End low_, high_;
-  alignas(cache_line) T ends_[widest_strip<T>];
+  int last_;  // where the run's last vector starts
+  // The weights at each end of the rows are evenly spaced in the shell.
+  std::ptrdiff_t low_ = 0, high_ = 0, row_ = 0, plane_ = 0;
+  typename Lanes::Value low_lane_ = 0, high_lane_ = 0;
+  alignas(cache_line) T ends_[widest_strip<T> + Lanes::count];
 };
 
 }  // namespace fvmg::cpu

@@ -11,23 +11,42 @@
 
 namespace fvmg::cpu {
 
-// Calls phase(share) for each of `threads` shares, with a barrier between one phase and the next. A share
-// always falls to the same thread, whose caches may still hold its data.
-template <class... Phase>
-void in_parallel(int threads, Phase... phases) {
-  if (threads == 1) return (phases(0), ...);  // even a team of one costs as much as a small level
-#pragma omp parallel num_threads(threads)
-  {
-    bool first = true;
-    const auto run = [&](auto& phase) {
-      if (!std::exchange(first, false)) {
-#pragma omp barrier
-      }
-#pragma omp for schedule(static, 1) nowait
-      for (int share = 0; share < threads; ++share) phase(share);
-    };
-    (run(phases), ...);
+// Calls work(phase, share) for each of `threads` shares, with a barrier between one phase and the next. A
+// share always falls to the same thread, whose caches may still hold its data.
+template <class Work>
+void in_phases(int threads, int phases, Work work) {
+  if (threads == 1 || phases == 0) {  // even a team of one costs as much as a small level
+    for (int phase = 0; phase < phases; ++phase) work(phase, 0);
+    return;
   }
+#pragma omp parallel num_threads(threads)
+  for (int phase = 0; phase < phases; ++phase) {
+    if (phase > 0) {
+#pragma omp barrier
+    }
+#pragma omp for schedule(static, 1) nowait
+    for (int share = 0; share < threads; ++share) work(phase, share);
+  }
+}
+
+template <class Work>
+void in_parallel(int threads, Work work) {
+  in_phases(threads, 1, [&](int /*phase*/, int share) { work(share); });
+}
+
+// Into how many pieces to cut `n` cells along j and k: at most `most`, and at most `pieces` in all. Cells
+// along a cut are read by two threads, so the cuts are as small as they can be. One along j costs `j_cost`
+// times as much, as it parts rows that follow each other.
+inline Index3 best_cuts(Index3 n, Index3 most, int pieces, double j_cost = 1.5) {
+  const auto worth = [&](Index3 cuts) {
+    return std::pair(cuts.product(), -(1.0 * cuts.k * n.j + j_cost * cuts.j * n.k));
+  };
+  Index3 best = uniform(1);
+  for (int along_k = 1; along_k <= std::min(most.k, pieces); ++along_k) {
+    const Index3 cuts{1, std::min(most.j, pieces / along_k), along_k};
+    if (worth(cuts) > worth(best)) best = cuts;
+  }
+  return best;
 }
 
 // Patches cut into slabs, at least four cells thick so that a slab at a wall holds all that its formula
@@ -58,18 +77,9 @@ class Tasks {
     return cells.with(axis, cut(index), cut(index + 1));
   }
 
-  // Cells along a cut are read by two threads, and some are visited twice. So the cuts are as small as they
-  // can be, with a leaning towards whole planes.
   Box slab(Box cells, int index) const {
     const Index3 n = cells.extent();
-    Index3 best = uniform(1);
-    const auto worth = [&](Index3 cuts) {
-      return std::pair(cuts.product(), -(1.0 * cuts.k * n.j + 1.5 * cuts.j * n.k));
-    };
-    for (int along_k = 1; along_k <= std::clamp(n.k / thinnest, 1, slabs_); ++along_k) {
-      const Index3 cuts{1, std::clamp(n.j / thinnest, 1, slabs_ / along_k), along_k};
-      if (worth(cuts) > worth(best)) best = cuts;
-    }
+    const Index3 best = best_cuts(n, max(uniform(1), {1, n.j / thinnest, n.k / thinnest}), slabs_);
     if (index >= best.product()) return {};
     return piece(piece(cells, 2, index / best.j, best.k), 1, index % best.j, best.j);
   }

@@ -33,9 +33,9 @@ class Dispatcher {
   void run(const RedBlack<T, 4>& op) {
     launch_tiled(op, launcher_);
     if (!op.last) return;
-    Sweep<T, 4> again = op.black_sweep();
+    Sweep<T, 4> again = op.sweep(1);
     again.parts = op.wall_rows;
-    run_untiled<T>(walls_of_wall_rows(op).on(op.halfway()));
+    run_untiled<T>(walls_of_wall_rows(op).on(again.u));
     run_untiled<T>(again);
     run_untiled<T>(walls_of_wall_rows(op));
   }

@@ -11,6 +11,8 @@ namespace fvmg {
 // the two ends of each row. A plane keeps even and odd cells apart, so that a run of one colour has unit
 // stride.
 struct Shell {
+  static constexpr int layers = 4;  // along each axis
+
   Box regular;   // the cells that are not in the shell
   Box pairs;     // of the block and a rim around it
   int ring = 0;  // the size of a plane between the k walls
@@ -39,7 +41,7 @@ struct Shell {
   bool operator==(const Shell&) const = default;
 
  private:
-  static constexpr int layers = 4, overrun = 16;  // a SIMD load may read past the last cell
+  static constexpr int overrun = 16;  // a SIMD load may read past the last cell
 
   // 0 and 1 at the low wall, 2 and 3 at the high one.
   FVMG_INLINE int layer(int index, int axis) const {

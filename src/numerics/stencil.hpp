@@ -23,23 +23,36 @@ FVMG_INLINE auto slope(const Beta& beta, int d, int s, int t) {
   return beta(d, to_face + along(t)) - beta(d, to_face - along(t));
 }
 
-// The flux beta du/dd through that face, in twelfths at order 4. With u0 just below it and u1 just above:
+// The flux beta du/dd through that face. With u0 just below it and u1 just above:
 //   order 2:  beta (u1 - u0)
 //   order 4:  beta (15 (u1 - u0) - (u2 - u-1)) / 12  +  sum over t of slope (twist1 - twist0) / 48
-// where twist is u one step up t less u one step down t. Both cells of a face get the same expression, so
-// code that has both in hand works it out once.
+// where twist is u one step up t less u one step down t. These are its differences of u.
+template <int Order, class T, class U>
+FVMG_INLINE auto rise(const U& u, int d, int s) {
+  const Index3 n = along(d), above = along(d, s > 0 ? 1 : 0), below = above - n;
+  if constexpr (Order == 2) {
+    return u(above) - u(below);
+  } else {
+    return T(15) * (u(above) - u(below)) - (u(above + n) - u(below - n));
+  }
+}
+
+template <class U>
+FVMG_INLINE auto twist_rise(const U& u, int d, int s, int t) {
+  const auto twist = [&](Index3 at) FVMG_FLAT { return u(at + along(t)) - u(at - along(t)); };
+  const Index3 above = along(d, s > 0 ? 1 : 0);
+  return twist(above) - twist(above - along(d));
+}
+
+// In twelfths at order 4. Both cells of a face get the same expression, so code that has both in hand works
+// it out once.
 template <int Order, class T, class U, class Beta>
 FVMG_INLINE auto face_flux(const U& u, const Beta& beta, int d, int s) {
-  const Index3 n = along(d), above = along(d, s > 0 ? 1 : 0), below = above - n;
-  const auto rise = u(above) - u(below);
   if constexpr (Order == 2) {
-    return face(beta, d, s) * rise;
+    return face(beta, d, s) * rise<Order, T>(u, d, s);
   } else {
-    const auto twisted = [&](int t) FVMG_FLAT {
-      const auto twist = [&](Index3 at) FVMG_FLAT { return u(at + along(t)) - u(at - along(t)); };
-      return slope(beta, d, s, t) * (twist(above) - twist(below));
-    };
-    return face(beta, d, s) * (T(15) * rise - (u(above + n) - u(below - n))) +
+    const auto twisted = [&](int t) FVMG_FLAT { return slope(beta, d, s, t) * twist_rise(u, d, s, t); };
+    return face(beta, d, s) * rise<Order, T>(u, d, s) +
            T(0.25) * (twisted((d + 1) % 3) + twisted((d + 2) % 3));
   }
 }
@@ -51,9 +64,24 @@ FVMG_INLINE auto balance(const Flux& flux) {
   return Order == 2 ? total : T(1.0 / 12) * total;
 }
 
+// The same for a cell on its own. Summed by kind of term and not by face, it takes an eighth fewer
+// operations.
 template <int Order, class T, class U, class Beta>
 FVMG_INLINE auto net_flux(const U& u, const Beta& beta) {
-  return balance<Order, T>([&](int d, int s) FVMG_FLAT { return face_flux<Order, T>(u, beta, d, s); });
+  decltype(u(here)) normal = 0, twisted[2] = {0, 0};
+  FVMG_UNROLL
+  for (int side = 0; side < 6; ++side) {
+    const int d = side / 2, s = side % 2 == 0 ? 1 : -1;
+    const auto add = [&](auto& sum, auto term) FVMG_FLAT {
+      sum = side == 0 ? term : s > 0 ? sum + term : sum - term;
+    };
+    add(normal, face(beta, d, s) * rise<Order, T>(u, d, s));
+    if constexpr (Order == 4) {
+      add(twisted[0], slope(beta, d, s, (d + 1) % 3) * twist_rise(u, d, s, (d + 1) % 3));
+      add(twisted[1], slope(beta, d, s, (d + 2) % 3) * twist_rise(u, d, s, (d + 2) % 3));
+    }
+  }
+  return Order == 2 ? normal : T(1.0 / 12) * normal + T(1.0 / 48) * (twisted[0] + twisted[1]);
 }
 
 // net_flux is linear in u. The rest of this file is the weight that it gives each cell.

@@ -54,7 +54,8 @@ void gsrb(Level<T>& level, int sweeps) {
   int done = 0;
   for (; level.plan.fused && done + 2 <= sweeps; done += 2) {
     const bool hands_over = level.plan.hands_over, another_follows = done + 4 <= sweeps;
-    const RedBlack<T, Order> pass{{}, hands_over && another_follows ? level.layout.handover() : Handover{}};
+    const RedBlack<T, Order> pass{
+        {}, hands_over && another_follows ? level.layout.handover() : Handover{}, done / 2, sweeps / 2};
     run_sweep(level, pass, level.spare,
               hands_over && done > 0 ? Ghosts::for_two_after_handover : Ghosts::for_two);
     std::swap(level.u, level.spare);

@@ -8,7 +8,7 @@
 namespace fvmg::imitation {
 
 // What gpu_support() returns. GPU number d has the bus ID "bus d", and refuses the tile "huge" unless d is 0.
-// A CPU's name gives the arguments of open_cpu(), as in "2 threads above 4096 cells".
+// A CPU's name gives the arguments of open_cpu(), as in "2 threads above 2048 cells".
 inline GpuSupport gpus;
 constexpr std::size_t free_gpu_bytes = 1000;
 

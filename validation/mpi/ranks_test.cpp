@@ -114,6 +114,14 @@ TEST_P(Ranks, WorkOverlapsMessagesAlongEachAxis) {
   }
 }
 
+// In blocks this thick, a CPU's first pass gets ahead of the messages.
+TEST_P(Ranks, WholeSmoothsInThickBlocksGiveTheOneRankSolution) {
+  const std::string grid =
+      "--n 16x96x" + std::to_string(48 * ranks.size()) + " --levels 1 --cycle v --cycles 1";
+  for (const char* boundary : {" --boundary dirichlet", " --boundary neumann,periodic,periodic"})
+    expect_one_rank_solution(grid + boundary + any_tile(), ranks.size(), 4);
+}
+
 TEST_P(Ranks, KrylovMethodsAndASharedBottomGiveTheOneRankSolution) {
   expect_one_rank_solution("--n 32 --sweeps 2 --cycles 2 --krylov bicgstab --boundary neumann", ranks.size(),
                            3);

@@ -5,7 +5,7 @@ target_link_libraries(fvmg_solver_fixtures PUBLIC fvmg_app GTest::gtest)
 
 # It starts no MPI and reads no file, so it runs as it is on another machine, or under a sanitizer.
 add_executable(solver_tests accuracy_test.cpp decomposition_test.cpp faults_test.cpp kernels_test.cpp
-                            library_test.cpp methods_test.cpp small_levels_test.cpp)
+                            library_test.cpp methods_test.cpp small_levels_test.cpp wavefront_test.cpp)
 target_link_libraries(solver_tests PRIVATE fvmg_solver_fixtures GTest::gtest_main)
 
 # The time goes to the solver, so optimising these sources would only slow the build.

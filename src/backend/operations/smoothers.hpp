@@ -2,6 +2,8 @@
 // of its own colour, so a sweep in place would be a race. Each ends by filling the walls of its result.
 #pragma once
 
+#include <utility>
+
 #include "backend/operations/ghosts.hpp"
 #include "backend/operations/vectors.hpp"
 #include "numerics/operator.hpp"
@@ -91,17 +93,21 @@ struct RelaxTwice : Smoothing<T> {
 // own. It spoils the black wall ghosts of `u`.
 //
 // A black cell reads red only at its six face neighbours. So the pass updates red on a rim one cell beyond
-// the box too, from ghosts one layer deeper, and needs no exchange halfway. Near a wall that is not enough,
-// as wall ghosts mix the colours: those black cells wait until the ghosts have seen the new red.
+// the box too, from ghosts one layer deeper, and needs no exchange halfway. Wall ghosts mix the colours, and
+// must see the new red before a black cell reads them.
 template <class T, int Order>
 struct RedBlack : Smoothing<T> {
   Handover handover;  // on a GPU, at order 4
+  // Of the passes that follow each other with `u` and `out` swapped. A back end may get ahead with them, so
+  // only the last leaves a whole iterate, and the others just what an exchange takes.
+  int index = 0, count = 1;
 
-  Field<T> halfway() const { return this->u.with(red, this->out); }
-  Sweep<T, Order> red_sweep() const { return {*this, red}; }
-  Sweep<T, Order> black_sweep() const {
-    Sweep<T, Order> sweep{*this, black};
-    sweep.u = halfway();
+  // Counting from this pass's red one. Its walls are those of its result.
+  Sweep<T, Order> sweep(int number) const {
+    Sweep<T, Order> sweep{*this, number % 2 == 0 ? red : black};
+    if (number / 2 % 2 != 0) std::swap(sweep.u, sweep.out);
+    if (sweep.colour == black) sweep.u = sweep.u.with(red, sweep.out);
+    sweep.walls.u = sweep.u.with(sweep.colour, sweep.out);
     return sweep;
   }
   bool operator==(const RedBlack&) const = default;
