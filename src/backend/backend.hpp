@@ -99,6 +99,8 @@ class PartTable {
     storage_ = Array<Part>(backend, parts);
     parts_ = {storage_.data(), static_cast<int>(parts.size()), {}, parts.front()};
     for (const Part& part : parts) parts_.extent = max(parts_.extent, part.cells.extent());
+    parts_.alike =
+        std::ranges::all_of(parts, [&](const Part& part) { return part.cells.extent() == parts_.extent; });
   }
 
   const Parts<Part>& parts() const { return parts_; }

@@ -22,7 +22,7 @@ int blocks_for(Box cells, int planes) {
 // Calls work(block, k) for each plane of blocks of whole rows, in an order that is increasing in j and in k.
 template <class T, class Work>
 void for_each_plane(Box cells, Work work) {
-  constexpr int live_planes = 24, planes = 64;
+  constexpr int live_planes = 20, planes = 64;
   const int blocks = blocks_for<T>(cells, live_planes);
   const int rows = (cells.extent().j + 2 * blocks - 1) / (2 * blocks) * 2;
   for (int k = cells.lo.k; k < cells.hi.k; k += planes) {

@@ -53,6 +53,19 @@ __device__ void fill_row_ends(const FillWalls<T>& walls, const Placement& place,
   }
 }
 
+template <class T>
+__device__ void hand_over(const Handover& handover, Field<T> u, const Patch& patch, Box cells) {
+  if (!handover.includes(patch.box)) return;
+  const Box ends = cells.with(0, 0, 2 * handover.cells);
+  for (unsigned index = threadIdx.x; index < ends.size(); index += threads) {
+    Index3 cell = unit_of(ends, index);
+    cell.i += cell.i < handover.cells ? patch.box.lo.i : patch.box.hi.i - 2 * handover.cells;
+    const int side = cells.spans(0, cell.i) ? handover.side_for(patch.box, cell.i) : 0;
+    T* const value = &patch.place.at(u, cell);
+    if (side != 0) value[side * handover.shift] = *value;
+  }
+}
+
 // There are `count` blocks to a patch.
 template <class T, int Degree, int Width>
 __global__ void __launch_bounds__(threads, 4)
@@ -81,6 +94,7 @@ __global__ void __launch_bounds__(threads, 4)
   }
   __syncthreads();
   fill_row_ends(op.walls, patch.place, {2 * cells.lo, 2 * cells.hi});
+  hand_over(op.handover, op.fine, patch, {2 * cells.lo, 2 * cells.hi});
 }
 
 template <int Width, class T, int Degree>

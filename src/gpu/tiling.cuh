@@ -47,8 +47,10 @@ Tiling plan_tiling(const Parts<Patch>& patches, int at_once, Tally* tally) {
                 {divide_up(extent.i, width), divide_up(extent.j, rows), patches.count}};
   const int columns = static_cast<int>(tiling.columns.product());
 
-  // Patches differ in size, so their tiles cannot keep pace. They drift apart instead, and get short marches.
-  if (vendor::paces_tiles && patches.count == 1) {
+  // Tiles can keep pace only in patches of one size, and small ones share too few rows for it to pay.
+  // Otherwise they drift apart, and get short marches.
+  const bool paced = patches.count == 1 || (patches.alike && extent.j > 64);
+  if (vendor::paces_tiles && paced) {
     tiling.whole = columns / at_once * at_once;
     tiling.waves = {&tally->progress, at_once, extent.k / 2 + 1};
   } else {

@@ -35,8 +35,8 @@ struct WallFace {
   bool operator==(const WallFace&) const = default;
 };
 
-// Copying the ghosts at the ends of short rows costs half as much as a sweep. So a pass may hand the ends of
-// its rows to the boxes on either side as it writes them, and spare the next exchange that work.
+// Copying the ghosts at the ends of short rows costs half as much as a sweep. So a kernel may hand the ends
+// of its rows to the boxes on either side as it writes them, and spare the next exchange that work.
 struct Handover {
   Box boxes;               // those within this take part; empty if none do
   int cells = 0;           // at each end of a row
@@ -82,8 +82,9 @@ template <class Part>
 struct Parts {
   const Part* table = nullptr;
   int count = 0;
-  Index3 extent;  // that no part exceeds
-  Part first;     // a copy, which the host can read, and which spares a GPU with one box a look-up
+  Index3 extent;       // that no part exceeds
+  Part first;          // a copy, which the host can read, and which spares a GPU with one box a look-up
+  bool alike = false;  // all have that extent
 
   FVMG_INLINE Part operator[](int index) const {
     Part part = first;

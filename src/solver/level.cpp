@@ -50,10 +50,12 @@ Level<T>::Level(const Settings& settings, const LevelPlan& plan, const Machine& 
   view.cells = static_cast<double>(layout.domain().n.product());
 
   const auto new_array = [&]<class U>(U*& array, std::size_t count) {
-    const std::vector<U> zeros(count);
-    array = reinterpret_cast<U*>(arrays_.emplace_back(backend.allocate(count * sizeof(U))).get());
-    backend.copy(array, zeros.data(), count * sizeof(U));
-    backend.wait();
+    const int values = static_cast<int>((count * sizeof(U) + sizeof(T) - 1) / sizeof(T));
+    T* const data = Array<T>(arrays_.emplace_back(backend.allocate(values * sizeof(T)))).data();
+    // Zeroed where it lies, as one long row whose two colours coincide.
+    const Box row{{}, {2 * values, 1, 1}};
+    run(Combine<T>{{{nullptr, 1, row.extent(), {row, row, {}, {}}}}, {data, data}, 0, {}});
+    array = reinterpret_cast<U*>(data);
   };
   this->allocate(
       settings, plan, layout, [&] { return new_field(); }, new_array);

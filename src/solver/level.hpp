@@ -17,7 +17,7 @@ decltype(auto) with_order(int order, Work work) {
 }
 
 // Which ghosts of u a stencil needs from an exchange.
-enum class Ghosts { for_one_sweep, for_two, for_two_after_handover };
+enum class Ghosts { for_one_sweep, for_two };
 
 // A level's boxes: whole, and split so that work on the inner parts can hide messages.
 struct Cover {
@@ -60,7 +60,10 @@ class Level : public LevelArrays<T> {
   // The same formulas, to be folded into weights.
   WallMap<T> wall_map(int degree) const;
   // Brings in the ghosts that other boxes hold, their wall ghosts included.
-  void exchange(Field<T> x) { exchange_(x, x); }
+  void exchange(Field<T> x) {
+    exchange_.begin(x, x, x == handed_over_);
+    exchange_.finish();
+  }
   // As deep as a fused pass reads, where there is one.
   void exchange_deep(Field<T> x) { (plan.fused ? *deep_exchange_ : exchange_)(x, x); }
   void refresh(Field<T> x) {
@@ -71,13 +74,16 @@ class Level : public LevelArrays<T> {
   void rhs_changed() {
     if (plan.fused) exchange(f);
   }
+  Handover handover() const { return plan.hands_over ? layout.handover() : Handover{}; }
+  // After an operation that wrote `x` with handover(). Until the next one, an exchange has less to copy.
+  void handed_over(Field<T> x) { handed_over_ = plan.hands_over ? x : Field<T>{}; }
   const Parts<Copy>& periodic_copies() const { return exchange_.local_copies(); }
 
   // Exchanges the ghosts of u, and calls work(parts, last) on `boxes`: first where no message is needed.
   template <class Work>
   void with_ghosts(const Cover& boxes, Ghosts wanted, Work work) {
     Exchange<T>& ghosts = wanted == Ghosts::for_one_sweep ? exchange_ : *deep_exchange_;
-    ghosts.begin(u, u, wanted == Ghosts::for_two_after_handover);
+    ghosts.begin(u, u, u == handed_over_);
     if (boxes.inner.parts().count > 0) work(boxes.inner.parts(), false);
     ghosts.finish();
     work(boxes.outer.parts(), true);
@@ -86,6 +92,7 @@ class Level : public LevelArrays<T> {
   template <class Op>
   void run(const Op& operation) {
     if (idle()) return;
+    handed_over_ = {};
     backend.at_level(layout.domain().n);
     backend.run(Operation<T>(operation));
   }
@@ -113,6 +120,7 @@ class Level : public LevelArrays<T> {
   Array<WallFormula<T>> quadratic_, quartic_;
   Exchange<T> exchange_;
   std::optional<Exchange<T>> deep_exchange_;
+  Field<T> handed_over_;
 };
 
 // One smooth: method.sweeps sweeps of method.smoother on u.

@@ -190,8 +190,7 @@ int outer_vector_count(const Method& method) {
 }
 
 Route ghost_route(const LevelPlan& level, int order, bool fused) {
-  return {level.decomposition, level.decomposition, order / 2 + (fused ? 1 : 0), order / 2,
-          fused && level.hands_over};
+  return {level.decomposition, level.decomposition, order / 2 + (fused ? 1 : 0), order / 2, level.hands_over};
 }
 
 Bytes memory_needed(const Settings& settings, const std::vector<LevelPlan>& levels, int rank) {

@@ -25,7 +25,7 @@ struct LevelPlan {
   bool assembled =
       false;            // one small box on a GPU, with a SparseMatrix in place of the stencil and its ghosts
   bool bricks = false;  // on a GPU, and between those two
-  bool hands_over = false;  // a fused pass fills the ghosts at the ends of other boxes' rows
+  bool hands_over = false;  // its kernels fill the ghosts at the ends of other boxes' rows
   RowPadding padding;       // the same on every level
 };
 

@@ -53,12 +53,10 @@ void gsrb(Level<T>& level, int sweeps) {
   if (level.plan.assembled) return sweep_rows(level, sweeps, true, [] { return Factors<T>{}; });
   int done = 0;
   for (; level.plan.fused && done + 2 <= sweeps; done += 2) {
-    const bool hands_over = level.plan.hands_over, another_follows = done + 4 <= sweeps;
-    const RedBlack<T, Order> pass{
-        {}, hands_over && another_follows ? level.layout.handover() : Handover{}, done / 2, sweeps / 2};
-    run_sweep(level, pass, level.spare,
-              hands_over && done > 0 ? Ghosts::for_two_after_handover : Ghosts::for_two);
+    run_sweep(level, RedBlack<T, Order>{{}, level.handover(), done / 2, sweeps / 2}, level.spare,
+              Ghosts::for_two);
     std::swap(level.u, level.spare);
+    level.handed_over(level.u);
   }
   for (; done < sweeps; ++done) {
     const int colour = colour_of_sweep(done);

@@ -81,8 +81,10 @@ void Transfer<T>::interpolate(bool add) {
                                    add,
                                    fine_.walls(fine_.u),
                                    fine_.wall_row_faces.parts(),
+                                   fine_.handover(),
                                    fine_.plan.tiled,
                                    run});
+  fine_.handed_over(fine_.u);
 }
 
 template <class T>
