@@ -13,17 +13,20 @@ namespace fvmg::cpu {
 // a core's own cache. Thin blocks would be mostly the three rows around them that a stencil reads.
 template <class T>
 int blocks_for(Box cells, int planes) {
-  constexpr int halo_rows = 3, thinnest = 12;
+  constexpr int halo_rows = 3, thinnest = 12, bytes_for_the_rest = 400 << 10;
   const int row_bytes = cells.extent().i * static_cast<int>(sizeof(T)) + 2 * cache_line;
-  const int rows = std::max(thinnest, core_cache_bytes() * 3 / 4 / planes / row_bytes - halo_rows);
+  const int rows =
+      std::max(thinnest, (core_cache_bytes() - bytes_for_the_rest) / planes / row_bytes - halo_rows);
   return (cells.extent().j + rows - 1) / rows;
 }
 
 // Calls work(block, k) for each plane of blocks of whole rows, in an order that is increasing in j and in k.
 template <class T, class Work>
 void for_each_plane(Box cells, Work work) {
-  constexpr int live_planes = 20, planes = 64;
+  constexpr int live_planes = 20;
   const int blocks = blocks_for<T>(cells, live_planes);
+  // The rows between short blocks are still in the last cache for the next one.
+  const int planes = blocks > 1 ? 64 : cells.extent().k;
   const int rows = (cells.extent().j + 2 * blocks - 1) / (2 * blocks) * 2;
   for (int k = cells.lo.k; k < cells.hi.k; k += planes) {
     for (int j = cells.lo.j; j < cells.hi.j; j += rows) {

@@ -9,8 +9,6 @@
 namespace fvmg::cpu {
 namespace {
 
-constexpr std::int64_t cached_cells = 40000, blocked_cells = 1 << 22;
-
 // A plane that moves with each sweep.
 struct Face {
   int start, step;
@@ -86,6 +84,7 @@ void add_remainder(Frustum whole, const Frustum& done, std::array<Phase, 3>& pha
 void share_out(const Phase& phase, int threads, Schedule& schedule) {
   if (phase.empty()) return;
   // What fits in the threads' own caches stays there if they take it a sweep at a time.
+  constexpr std::int64_t cached_cells = 40000;
   const Frustum& only = phase.front();
   if (threads > 1 && phase.size() == 1 && only.sweeps > 1 && only.base.size() <= cached_cells * threads) {
     for (int sweep = 0; sweep < only.sweeps; ++sweep)
@@ -98,10 +97,8 @@ void share_out(const Phase& phase, int threads, Schedule& schedule) {
   std::array<Phase, 4> next;  // peaks and valleys along j, of the peaks along k and then of its valleys
   for (const Frustum& frustum : phase) {
     const Index3 most{1, most_peaks(frustum, 1), most_peaks(frustum, 2)};
-    const Index3 n = narrowest(frustum).extent();
-    // A large frustum goes in blocks of rows anyway. But with few threads, its valleys leave too many idle.
-    const bool rows_are_free = n.product() > blocked_cells && pieces >= 4;
-    const Index3 peaks = rows_are_free ? best_cuts(n, most, pieces, 0) : best_cuts(n, most, pieces);
+    // A valley along j is one more block of rows, but one along k is a waste.
+    const Index3 peaks = best_cuts(narrowest(frustum).extent(), most, pieces, 0);
     Phase slabs, valleys;
     cut(frustum, 2, peaks.k, slabs, valleys);
     for (const Frustum& slab : slabs) cut(slab, 1, peaks.j, next[0], next[1]);

@@ -86,6 +86,11 @@ std::vector<int> numa_domains_of(const std::vector<int>& cores) {
   return {domains.begin(), domains.end()};
 }
 
+bool spans_numa_domains() {
+  static const bool several = numa_domains_of(usable_cores()).size() > 1;
+  return several;
+}
+
 int core_cache_bytes() {
   static const auto bytes = static_cast<int>(std::clamp(sysconf(_SC_LEVEL2_CACHE_SIZE), 1L << 20, 4L << 20));
   return bytes;

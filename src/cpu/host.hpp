@@ -12,6 +12,8 @@ std::string processor_name();
 std::vector<int> usable_cores();
 // The NUMA domains that `cores` belong to, in rising order; none if the kernel has no NUMA support.
 std::vector<int> numa_domains_of(const std::vector<int>& cores);
+// Whether those of this process are in more than one.
+bool spans_numa_domains();
 // The second-level cache of one core. A smaller one than 1 MiB counts as that, as it leans on the next level.
 int core_cache_bytes();
 // What can still be allocated without swapping or passing a container's limit.

@@ -52,7 +52,8 @@ class Lookahead {
         bytes += 2 * (end - begin) * std::int64_t{sizeof(T)};
       }
     }
-    const std::int64_t share = bytes / (updates / SimdLanes<T>::count + 1) + 1;
+    // A little ahead of the pace, so that the last answers come in time.
+    const std::int64_t share = bytes * 9 / 8 / (updates / SimdLanes<T>::count + 1) + 1;
     rounds_ = static_cast<int>(std::min<std::int64_t>(most_rounds, (share - 1) / round_bytes + 1));
     step_ = std::min<std::int64_t>(cache_line, share / (std::int64_t{requests} * rounds_) + 1);
     span_ = spans_.data();

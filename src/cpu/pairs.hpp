@@ -42,6 +42,7 @@ class PairTraversal {
     const auto vectors = [](Box cells) {
       return (pairs_of(cells).extent().i + Lanes::count - 1) / Lanes::count;
     };
+    // An unaligned row may take a vector more.
     if (shares && k == block.lo.k) under_.resize(std::size_t{1} * block.extent().j * (vectors(block) + 1));
     Fluxes* under = under_.data();
     ahead_.aim_above(block, k, 2);

@@ -26,8 +26,8 @@ Frustum first_sweeps(const Patch& patch, Box edges, int passes) {
 // `edges`: where no ghosts are needed from another box.
 template <class T, int Order>
 Schedule schedule_of(const RedBlack<T, Order>& op, Box edges, int threads) {
-  const int before = op.index % passes_at_once,
-            passes = std::min(passes_at_once, op.count - op.index + before);
+  const int before = op.index % passes_at_once;
+  const int passes = std::min(passes_at_once, op.count - op.index + before);
   Box inner = op.earlier.first.cells;  // what goes ahead while messages are under way
   for (int index = 1; index < op.earlier.count; ++index)
     inner = {min(inner.lo, op.earlier[index].cells.lo), max(inner.hi, op.earlier[index].cells.hi)};
@@ -38,7 +38,7 @@ Schedule schedule_of(const RedBlack<T, Order>& op, Box edges, int threads) {
     const Patch patch = op.walls.boxes[index];
     Frustum all = first_sweeps(patch, edges, passes);
     if (before > 0 && all.sweeps > 2) {
-      all.base = all.at(2 * before);
+      all.base = all.at(2 * before);  // where the first pass has done this one
       if (op.last) add_remainder(Frustum::of_box(patch, edges, 2), all, remainders);
       continue;
     }

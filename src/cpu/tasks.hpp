@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "backend/operations/reduction.hpp"
+#include "cpu/host.hpp"
 #include "grid/parts.hpp"
 
 namespace fvmg::cpu {
@@ -35,9 +36,12 @@ void in_parallel(int threads, Work work) {
 }
 
 // Into how many pieces to cut `n` cells along j and k: at most `most`, and at most `pieces` in all. Cells
-// along a cut are read by two threads, so the cuts are as small as they can be. One along j costs `j_cost`
-// times as much, as it parts rows that follow each other.
-inline Index3 best_cuts(Index3 n, Index3 most, int pieces, double j_cost = 1.5) {
+// along a cut are read by two threads, so the cuts are as small as they can be, with a leaning towards whole
+// planes. But a large level goes in blocks of rows anyway. There a cut along j counts only `j_cost_if_large`,
+// unless it would take threads away from their NUMA domain's planes.
+inline Index3 best_cuts(Index3 n, Index3 most, int pieces, double j_cost_if_large) {
+  const bool large = n.product() > 1 << 22 && pieces >= 4 && !spans_numa_domains();
+  const double j_cost = large ? j_cost_if_large : 1.5;
   const auto worth = [&](Index3 cuts) {
     return std::pair(cuts.product(), -(1.0 * cuts.k * n.j + j_cost * cuts.j * n.k));
   };
@@ -79,7 +83,7 @@ class Tasks {
 
   Box slab(Box cells, int index) const {
     const Index3 n = cells.extent();
-    const Index3 best = best_cuts(n, max(uniform(1), {1, n.j / thinnest, n.k / thinnest}), slabs_);
+    const Index3 best = best_cuts(n, max(uniform(1), {1, n.j / thinnest, n.k / thinnest}), slabs_, 0.4);
     if (index >= best.product()) return {};
     return piece(piece(cells, 2, index / best.j, best.k), 1, index % best.j, best.j);
   }

@@ -60,6 +60,10 @@ class TileInterpolator {
     T* const low = &task_.place.at(op_.fine, first);
     T* const high = &task_.place.at(op_.fine, first + along(0));
     const bool add = op_.add;
+    for (int i = 0; i <= cells; i += cache_line / sizeof(T)) {  // the children of the next coarse row
+      __builtin_prefetch(low + (i + 2 * task_.place.row), 1);
+      __builtin_prefetch(high + (i + 2 * task_.place.row), 1);
+    }
 #pragma omp simd
     for (int i = 0; i < cells; ++i) {
       const auto halves = split_cell<Degree, T>([&](int di) FVMG_FLAT { return coarse[i + di]; });

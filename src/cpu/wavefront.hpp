@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <utility>
 #include <vector>
 
 #include "cpu/frustum.hpp"
@@ -44,6 +43,7 @@ class Wavefront {
     sweep_tile(pass, cells, ahead_);
     const WallFiller<T> walls(pass.op.walls, pass.place);
     if (!wraps_) return walls.all(cells);
+    // Each end of a row is the other's ghost.
     T* const out = pass.op.out.of(pass.op.colour);
     const int pairs = cells.extent().i / 2;
     for_each_row(cells, [&](int j, int k) FVMG_FLAT {
