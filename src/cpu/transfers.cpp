@@ -86,13 +86,17 @@ void copy_rows(const CopyCells<T>& op, const Copy& copy, Box cells) {
     for_each_lattice(cells.with(2, k, k + 1), 1, [&](Index3 first, int count, int rows) FVMG_FLAT {
       const T* const from = &copy.from.at(op.from, first + copy.shift);
       T* const to = &copy.to.at(op.to, first);
-      if (count <= 2) {  // a face normal to i
-        for (int row = 0; row < rows; ++row) {
-          to[row * to_step] = from[row * from_step];
-          to[row * to_step + count - 1] = from[row * from_step + count - 1];
+      for (int row = 0; row < rows; ++row) {
+        const T* const source = from + row * from_step;
+        T* const target = to + row * to_step;
+        __builtin_prefetch(source + 2 * copy.from.place.plane);
+        __builtin_prefetch(target + 2 * copy.to.place.plane, 1);
+        if (count <= 2) {  // a face normal to i
+          target[0] = source[0];
+          target[count - 1] = source[count - 1];
+        } else {
+          std::copy_n(source, count, target);
         }
-      } else {
-        for (int row = 0; row < rows; ++row) std::copy_n(from + row * from_step, count, to + row * to_step);
       }
     });
   }
@@ -161,7 +165,11 @@ template <class T>
 void run_tuned(const CopyCells<T>& op, int threads) {
   if (threads == 1 || op.parts.count >= 64 * threads) {
     in_parallel(threads, [&](int share) {
-      for (int index = share; index < op.parts.count; index += threads)
+      // The copies into a box share lines, and so stay with one thread.
+      const auto first_of = [&](std::int64_t share) {
+        return static_cast<int>(share * op.parts.count / threads);
+      };
+      for (int index = first_of(share); index < first_of(share + 1); ++index)
         copy_rows(op, op.parts[index], op.parts[index].cells);
     });
     return;
