@@ -142,8 +142,10 @@ OverlapSplit Layout::split_for_overlap(const std::vector<Patch>& boxes) const {
     if (block_.extent()[axis] == domain_.n[axis]) continue;
     const bool low_wall = !domain_.periodic(axis) && block_.lo[axis] == 0;
     const bool high_wall = !domain_.periodic(axis) && block_.hi[axis] == domain_.n[axis];
-    inner = inner.with(axis, block_.lo[axis] + (low_wall ? 0 : margin[axis]),
-                       block_.hi[axis] - (high_wall ? 0 : margin[axis]));
+    // A block at a wall keeps no more than the others. Most MPIs move a message only while both ranks wait
+    // for it, so neighbours must finish their inner parts together.
+    const int low = low_wall ? 0 : high_wall ? 2 * margin[axis] : margin[axis];
+    inner = inner.with(axis, block_.lo[axis] + low, block_.hi[axis] - (2 * margin[axis] - low));
   }
   if (inner == block_ || 2 * inner.size() < block_.size()) return {{}, boxes};
   OverlapSplit split;

@@ -101,7 +101,7 @@ TEST_P(Ranks, WorkOverlapsMessagesAlongEachAxis) {
   const int count = ranks.size();
   const Texts grids{std::to_string(256 * count) + "x16x16", "16x" + std::to_string(48 * count) + "x16",
                     "16x16x" + std::to_string(32 * count),
-                    "16x" + std::string(count > 4 ? "192x128" : "96x96")};
+                    "16x" + std::string(count > 4 ? "384x128" : "192x128")};
   const Texts methods{" --sweeps 3 --boundary periodic,dirichlet,periodic",
                       " --sweeps 2 --order 2 --box 20 --boundary dirichlet,neumann,neumann",
                       " --sweeps 2 --smoother chebyshev --precision mixed"};
