@@ -83,7 +83,7 @@ class Lookahead {
 
  private:
   static constexpr int requests = 4, round_bytes = requests * cache_line, most_rounds = 4;
-  static constexpr int cached_cells = 1 << 19;  // on a smaller level, asking only costs time
+  static constexpr int cached_cells = 1 << 17;  // on a smaller level, asking only costs time
 
   struct Span {
     const char *next, *end;

@@ -16,10 +16,9 @@ Array<WallFormula<T>> upload_formulas(Backend& backend, const Domain& domain, in
 
 }  // namespace
 
-Cover::Cover(Backend& backend, const LevelPlan& plan, const Layout& layout, const std::vector<Patch>& boxes)
+Cover::Cover(Backend& backend, const Layout& layout, const std::vector<Patch>& boxes, bool overlaps)
     : whole(backend, boxes) {
-  // A kernel on bricks is too short to hide a message.
-  const OverlapSplit split = plan.bricks ? OverlapSplit{} : layout.split_for_overlap(boxes);
+  const OverlapSplit split = overlaps ? layout.split_for_overlap(boxes) : OverlapSplit{};
   inner = {backend, split.inner};
   outer = split.inner.empty() ? whole : PartTable<Patch>(backend, split.outer);
 }
@@ -31,7 +30,10 @@ Level<T>::Level(const Settings& settings, const LevelPlan& plan, const Machine& 
       layout(plan.decomposition, machine.ranks.rank(), plan.padding),
       network{machine.ranks, machine.gpu_aware_mpi},
       backend(plan.on_gpu ? *machine.device : *machine.host),
-      cover(backend, plan, layout, layout.patches()),
+      // A kernel on bricks is too short to hide a message. Within a node, a CPU has to copy its messages
+      // itself.
+      overlaps(plan.on_gpu ? !plan.bricks : !machine.one_node),
+      cover(backend, layout, layout.patches(), overlaps),
       storage(backend, layout.storage()),
       ranks_(std::move(ranks)),
       // A GPU's tiles read 32 bytes before each row, and run fastest if those start a line.

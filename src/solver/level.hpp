@@ -22,7 +22,7 @@ enum class Ghosts { for_one_sweep, for_two };
 // A level's boxes: whole, and split so that work on the inner parts can hide messages.
 struct Cover {
   Cover() = default;
-  Cover(Backend& backend, const LevelPlan& plan, const Layout& layout, const std::vector<Patch>& boxes);
+  Cover(Backend& backend, const Layout& layout, const std::vector<Patch>& boxes, bool overlaps);
 
   PartTable<Patch> whole, inner, outer;
 };
@@ -38,6 +38,7 @@ class Level : public LevelArrays<T> {
   const Layout layout;
   const Network network;
   Backend& backend;
+  const bool overlaps;  // work with messages, where the block is large enough
   const Cover cover;
   const PartTable<Patch> storage;
   PartTable<Patch> wall_rows;  // these two on a tiled level only

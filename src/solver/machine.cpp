@@ -116,6 +116,7 @@ Machine open_machine(const Execution& execution, const Communicator& ranks) {
   const Communicator node = ranks.node();
   Machine machine;
   machine.ranks = ranks;
+  machine.one_node = node.size() == ranks.size();
   machine.cores = usable_cores();
   machine.threads = threads_for(share_of_cores(machine.cores, node));
   machine.device = open_device(execution, ranks, node.rank());

@@ -23,6 +23,7 @@ struct Machine {
   int threads = 1;
   int ranks_on_gpu = 1;          // that share this rank's, itself included
   std::vector<int> cores;        // that this rank may run on
+  bool one_node = false;         // holds all the ranks
   bool gpu_aware_mpi = false;    // messages go straight from device memory
   std::string gpu_aware_reason;  // why they do or do not
 

@@ -21,8 +21,8 @@ Transfer<T>::Transfer(Level<T>& fine, Level<T>& coarse) : fine_(fine), coarse_(c
   const bool direct = &fine.backend == &coarse.backend && blocks.same_blocks(coarse.plan.decomposition) &&
                       fine.network.ranks.max(fine.layout.nests_in(coarse.layout) ? 0 : 1) == 0;
   if (!direct) staging_.emplace(fine, coarse, blocks);
-  cover_ = Cover(fine.backend, fine.plan, fine.layout,
-                 fine.layout.patches_over(direct ? coarse.layout : staging_->layout));
+  cover_ = Cover(fine.backend, fine.layout,
+                 fine.layout.patches_over(direct ? coarse.layout : staging_->layout), fine.overlaps);
 }
 
 template <class T>

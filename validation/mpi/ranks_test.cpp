@@ -38,6 +38,7 @@ class OnAllRanks : public OnBackend {
     SCOPED_TRACE(command + ", on " + std::to_string(count) + " ranks, with seed " + std::to_string(seed));
     Machine group = machine(settings.execution);
     group.ranks = ranks.first(count);
+    group.one_node = false;  // or a CPU would not overlap work with messages
     if (ranks.rank() >= count) return;
 
     Multigrid solver(settings, group);
