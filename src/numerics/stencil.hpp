@@ -64,8 +64,8 @@ FVMG_INLINE auto balance(const Flux& flux) {
   return Order == 2 ? total : T(1.0 / 12) * total;
 }
 
-// The same for a cell on its own. Summed by kind of term and not by face, it takes an eighth fewer
-// operations.
+// The same for a cell on its own. Summed by kind of term and not by face, it takes a tenth fewer
+// instructions.
 template <int Order, class T, class U, class Beta>
 FVMG_INLINE auto net_flux(const U& u, const Beta& beta) {
   decltype(u(here)) normal = 0, twisted[2] = {0, 0};
