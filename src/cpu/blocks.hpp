@@ -5,7 +5,7 @@
 
 #include "cpu/host.hpp"
 #include "cpu/simd.hpp"
-#include "grid/field.hpp"
+#include "grid/parts.hpp"
 
 namespace fvmg::cpu {
 
@@ -20,21 +20,25 @@ int blocks_for(Box cells, int planes) {
   return (cells.extent().j + rows - 1) / rows;
 }
 
-// Calls work(block, k) for each plane of blocks of whole rows, in an order that is increasing in j and in k.
-template <class T, class Work>
-void for_each_plane(Box cells, Work work) {
-  constexpr int live_planes = 20;
-  const int blocks = blocks_for<T>(cells, live_planes);
+// Into how many blocks to cut `cells` along j and k: as the cache needs, or up to `wanted` if that is more.
+template <class T>
+Index3 cuts_into_blocks(Box cells, int planes, int wanted) {
   // The rows between short blocks are still in the last cache for the next one.
-  const int planes = blocks > 1 ? 64 : cells.extent().k;
-  const int rows = (cells.extent().j + 2 * blocks - 1) / (2 * blocks) * 2;
-  for (int k = cells.lo.k; k < cells.hi.k; k += planes) {
-    for (int j = cells.lo.j; j < cells.hi.j; j += rows) {
-      const Box block = intersection(cells, cells.with(1, j, j + rows).with(2, k, k + planes));
-      for (int plane = block.lo.k; plane < block.hi.k; ++plane) work(block, plane);
-    }
-  }
+  constexpr int tallest = 64, shortest = 8;
+  const int across = blocks_for<T>(cells, planes), depth = cells.extent().k;
+  const int needed = across > 1 ? (depth + tallest - 1) / tallest : 1;
+  return {1, across, std::max(needed, std::min(wanted / across, depth / shortest))};
 }
+
+// A thread walks a block plane by plane.
+struct Block : Patch {
+  int top = 0;  // the plane up to which it will probably go on, in this block or those above it
+
+  Box plane(int k) const { return cells.with(2, k, k + 1); }
+};
+
+// How many planes of fields a walk through a block comes back to.
+constexpr int stencil_planes = 20, transfer_planes = 2;
 
 // In pairs. The last strip of a row takes in a short remainder.
 template <class T>

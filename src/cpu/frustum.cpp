@@ -1,9 +1,8 @@
 #include "cpu/frustum.hpp"
 
 #include <algorithm>
-#include <numeric>
 
-#include "cpu/tasks.hpp"
+#include "cpu/cuts.hpp"
 #include "numerics/walls.hpp"
 
 namespace fvmg::cpu {
@@ -23,18 +22,16 @@ Frustum between(Frustum frustum, int axis, Face low, Face high) {
   return frustum;
 }
 
-Box narrowest(const Frustum& frustum) { return intersection(frustum.base, frustum.at(frustum.sweeps - 1)); }
-
 // This many peaks are sturdy at a wall, and elsewhere at worst come to a point.
 int most_peaks(const Frustum& frustum, int axis) {
   const int last = frustum.sweeps - 1;
-  return std::max(1, narrowest(frustum).extent()[axis] / (last + std::max(last, wall_taps)));
+  return std::max(1, frustum.core().extent()[axis] / (last + std::max(last, wall_taps)));
 }
 
 // The peaks get equal work.
 void cut(const Frustum& frustum, int axis, int count, Phase& peaks, Phase& valleys) {
   const int last = frustum.sweeps - 1, sturdy = last + wall_taps;
-  const Box room = narrowest(frustum);
+  const Box room = frustum.core();
   Face low = low_face(frustum, axis);
   for (int peak = 1; peak < count; ++peak) {
     const int even = room.lo[axis] + (room.extent()[axis] + last) * peak / count - last / 2;
@@ -70,6 +67,11 @@ bool Frustum::sturdy() const {
   return min(at(sweeps - 1).extent(), uniform(wall_taps)) == uniform(wall_taps);
 }
 
+Split split(const Frustum& frustum, int k) {
+  return {between(frustum, 2, low_face(frustum, 2), {k, -1}), between(frustum, 2, {k, -1}, {k, 1}),
+          between(frustum, 2, {k, 1}, high_face(frustum, 2))};
+}
+
 void add_remainder(Frustum whole, const Frustum& done, std::array<Phase, 3>& phases) {
   for (int axis = 2; axis >= 0; --axis) {
     const Face low = low_face(done, axis), high = high_face(done, axis);
@@ -92,13 +94,12 @@ void share_out(const Phase& phase, int threads, Schedule& schedule) {
     return;
   }
 
-  const int count = static_cast<int>(phase.size());
-  const int pieces = count >= 8 * threads ? 1 : threads / std::gcd(threads, count);
+  const int pieces = pieces_of_each(static_cast<int>(phase.size()), threads);
   std::array<Phase, 4> next;  // peaks and valleys along j, of the peaks along k and then of its valleys
   for (const Frustum& frustum : phase) {
     const Index3 most{1, most_peaks(frustum, 1), most_peaks(frustum, 2)};
-    // A valley along j is one more block of rows, but one along k is a waste.
-    const Index3 peaks = best_cuts(narrowest(frustum).extent(), most, pieces, 0);
+    constexpr double j_cost_if_large = 0;  // a valley along j is then just one more block of rows
+    const Index3 peaks = best_cuts(frustum.core().extent(), most, pieces, j_cost_if_large);
     Phase slabs, valleys;
     cut(frustum, 2, peaks.k, slabs, valleys);
     for (const Frustum& slab : slabs) cut(slab, 1, peaks.j, next[0], next[1]);

@@ -10,6 +10,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <vector>
 
 #include "grid/parts.hpp"
@@ -27,11 +28,21 @@ struct Frustum {
   static Frustum of_box(const Patch& patch, Box edges, int sweeps);
 
   Box at(int sweep) const { return {base.lo + sweep * step.lo, base.hi + sweep * step.hi}; }
+  // The cells that all of its sweeps have.
+  Box core() const { return intersection(base, at(sweeps - 1)); }
+  // About how many cells a sweep has.
+  std::int64_t size() const { return at(sweeps / 2).size(); }
   // The peak over some of the cells of this frustum's box.
   Frustum over(Box cells, Box box) const;
   // Whether it keeps all the cells that a wall's formula reads.
   bool sturdy() const;
 };
+
+// The two peaks and the valley that a cut at a plane along k makes.
+struct Split {
+  Frustum lower, valley, upper;
+};
+Split split(const Frustum& frustum, int k);
 
 // Frusta that can be swept at the same time, and phases that must follow each other.
 using Phase = std::vector<Frustum>;

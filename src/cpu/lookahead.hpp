@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "cpu/blocks.hpp"
 #include "cpu/simd.hpp"
 #include "grid/parts.hpp"
 #include "numerics/operator.hpp"
@@ -61,9 +62,8 @@ class Lookahead {
   }
 
   // Before one or both `colours` of plane k of a block.
-  void aim_above(Box block, int k, int colours) {
-    aim(block.with(2, k + 1, std::min(k + 2, block.hi.k)), true,
-        block.with(2, k, k + 1).size() * colours / 2);
+  void aim_above(const Block& block, int k, int colours) {
+    aim(k + 1 < block.top ? block.plane(k + 1) : Box{}, true, block.plane(k).size() * colours / 2);
   }
 
   FVMG_INLINE void with_vector() {

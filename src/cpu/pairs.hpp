@@ -33,20 +33,18 @@ struct BalancedReader : SimdReader<T> {
 template <template <class, int> class Op, class T, int Order>
 class PairTraversal {
  public:
-  PairTraversal(const Op<T, Order>& op, const Placement& place, Field<T> out = {})
-      : pass_(op, place), ahead_(op, place, out) {}
+  PairTraversal(const Op<T, Order>& op, const Block& block, Field<T> out = {})
+      : pass_(op, block.place), ahead_(op, block.place, out), block_(block) {
+    // An unaligned row may take a vector more.
+    if (shares) under_.resize(std::size_t{1} * block.cells.extent().j * (vectors(block.cells) + 1));
+  }
 
   // Calls work(PairVector) for all of plane k.
   template <class Work>
-  void operator()(Box block, int k, Work work) {
-    const auto vectors = [](Box cells) {
-      return (pairs_of(cells).extent().i + Lanes::count - 1) / Lanes::count;
-    };
-    // An unaligned row may take a vector more.
-    if (shares && k == block.lo.k) under_.resize(std::size_t{1} * block.extent().j * (vectors(block) + 1));
+  void operator()(int k, Work work) {
     Fluxes* under = under_.data();
-    ahead_.aim_above(block, k, 2);
-    for_each_strip<T>(block.with(2, k, k + 1), pass_.place, [&](Box strip) {
+    ahead_.aim_above(block_, k, 2);
+    for_each_strip<T>(block_.plane(k), pass_.place, [&](Box strip) {
       Runs<T> evens(pass_.op.matrix, strip, 0), odds(pass_.op.matrix, strip, 1);
       Fluxes behind[widest_strip<T> / Lanes::count];
       for (int j = strip.lo.j; j < strip.hi.j; ++j, under += shares ? vectors(strip) : 0) {
@@ -56,7 +54,7 @@ class PairTraversal {
         if constexpr (needs_diagonal) row.walls = {evens.wall_weights(j, k), odds.wall_weights(j, k)};
         const auto go = [&](auto colour) FVMG_FLAT {
           if (shares && j == strip.lo.j) near_faces<colour(), 1>(row, behind);
-          if (shares && k == block.lo.k) near_faces<colour(), 2>(row, under);
+          if (shares && k == block_.cells.lo.k) near_faces<colour(), 2>(row, under);
           along_row<colour()>(row, work);
         };
         colour_of(first) == red ? go(std::integral_constant<int, red>())
@@ -80,6 +78,8 @@ class PairTraversal {
     Fluxes *behind, *under;
     std::array<const T*, 2> walls{};
   };
+
+  static int vectors(Box cells) { return (pairs_of(cells).extent().i + Lanes::count - 1) / Lanes::count; }
 
   // `Colour` is that of the even cells.
   template <int Colour, class Work>
@@ -136,6 +136,7 @@ class PairTraversal {
 
   Pass<Op, T, Order> pass_;
   Lookahead<T> ahead_;
+  const Block& block_;
   std::vector<Fluxes> under_;
 };
 

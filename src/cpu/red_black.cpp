@@ -28,9 +28,7 @@ template <class T, int Order>
 Schedule schedule_of(const RedBlack<T, Order>& op, Box edges, int threads) {
   const int before = op.index % passes_at_once;
   const int passes = std::min(passes_at_once, op.count - op.index + before);
-  Box inner = op.earlier.first.cells;  // what goes ahead while messages are under way
-  for (int index = 1; index < op.earlier.count; ++index)
-    inner = {min(inner.lo, op.earlier[index].cells.lo), max(inner.hi, op.earlier[index].cells.hi)};
+  const Box inner = hull(op.earlier);  // what goes ahead while messages are under way
 
   Phase whole;
   std::array<Phase, 3> remainders;
@@ -61,13 +59,13 @@ Schedule schedule_of(const RedBlack<T, Order>& op, Box edges, int threads) {
 
 template <class T, int Order>
 void run_tuned(const Sweep<T, Order>& op, int threads) {
-  for_each_task(op.parts, threads, [&](const Patch& task) {
-    const Pass pass(op, task.place);
-    Lookahead<T> ahead(op, task.place, op.out);
-    for_each_plane<T>(task.cells, [&](Box block, int k) {
+  for_each_block<T>(op.parts, threads, stencil_planes, [&](const Block& block) {
+    const Pass pass(op, block.place);
+    Lookahead<T> ahead(op, block.place, op.out);
+    for (int k = block.cells.lo.k; k < block.cells.hi.k; ++k) {
       ahead.aim_above(block, k, 1);
-      sweep_tile(pass, block.with(2, k, k + 1), ahead);
-    });
+      sweep_tile(pass, block.plane(k), ahead);
+    }
   });
   // The result shares its other colour with u, whose ghosts must last until now.
   if (op.last) run_tuned(op.walls, threads);
@@ -79,9 +77,14 @@ void run_tuned(const RedBlack<T, Order>& op, int threads) {
   const bool wraps = op.walls.inside.lo.i != 0 && op.walls.boxes.first.box.extent().i == width;
   const Schedule schedule =
       schedule_of(op, wraps ? op.walls.inside.with(0, 0, width) : op.walls.inside, threads);
+  const Parts<Patch>& boxes = op.walls.boxes;
+  std::vector<Crew> crews(schedule.size(), Crew(threads, boxes.first.box.size() * boxes.count));
   in_phases(threads, static_cast<int>(schedule.size()), [&](int phase, int share) {
-    for (std::size_t index = share; index < schedule[phase].size(); index += threads)
-      Wavefront<T, Order>(op, schedule[phase][index], wraps).run();
+    const auto sweep = [&, phase](int index) {
+      Wavefront<T, Order>(op, schedule[phase][index], wraps, crews[phase]).run();
+    };
+    crews[phase].take_share(share, static_cast<int>(schedule[phase].size()), schedule[phase].front().size(),
+                            sweep);
   });
 }
 

@@ -1,4 +1,5 @@
 // Single passes of the stencil, on SIMD vectors and in blocks that fit the cache.
+#include <algorithm>
 #include <vector>
 
 #include "cpu/coarse_rows.hpp"
@@ -17,14 +18,14 @@ void run_tuned(const Relax<T, Order>& op, int threads) {
     Lanes::store(even, at.even.site.in(at.op.out), at.evens);
     Lanes::store(odd, at.odd.site.in(at.op.out), at.odds);
   };
-  for_each_task(op.parts, threads, [&](const Patch& task) {
-    PairTraversal pairs(op, task.place, op.out);
-    const WallFiller<T> walls(op.walls, task.place);
-    for_each_plane<T>(task.cells, [&](Box block, int k) {
-      pairs(block, k, relax);
-      walls.row_ends(block.with(2, k, k + 1));
-    });
-    walls.rows_beyond(task.cells);
+  for_each_block<T>(op.parts, threads, stencil_planes, [&](const Block& block) {
+    PairTraversal pairs(op, block, op.out);
+    const WallFiller<T> walls(op.walls, block.place);
+    for (int k = block.cells.lo.k; k < block.cells.hi.k; ++k) {
+      pairs(k, relax);
+      walls.row_ends(block.plane(k));
+    }
+    walls.rows_beyond(block.cells);
   });
 }
 
@@ -32,7 +33,7 @@ template <class T, int Order>
 double run_tuned(const Residual<T, Order>& op, int threads) {
   using Lanes = SimdLanes<T>;
   using Value = typename Lanes::Value;
-  return largest_of_tasks(op.parts, threads, [&](const Patch& task) {
+  return largest_of_blocks<T>(op.parts, threads, stencil_planes, [&](const Block& block) {
     Value largest = 0, poison = 0;  // max() drops a NaN, but a sum keeps it
     const auto measure = [&](const auto& at) FVMG_FLAT {
       const auto keep = [&](Value value, const Site& site, std::ptrdiff_t lanes) FVMG_FLAT {
@@ -46,8 +47,8 @@ double run_tuned(const Residual<T, Order>& op, int threads) {
       largest = max(largest, max(abs(even), abs(odd)));
       poison += even * 0 + odd * 0;
     };
-    PairTraversal pairs(op, task.place, op.out);
-    for_each_plane<T>(task.cells, [&](Box block, int k) { pairs(block, k, measure); });
+    PairTraversal pairs(op, block, op.out);
+    for (int k = block.cells.lo.k; k < block.cells.hi.k; ++k) pairs(k, measure);
     return Largest::of(hmax(largest) + reduce(poison));
   });
 }
@@ -55,24 +56,25 @@ double run_tuned(const Residual<T, Order>& op, int threads) {
 template <class T, int Order>
 void run_tuned(const RestrictResidual<T, Order>& op, int threads) {
   using Lanes = SimdLanes<T>;
-  for_each_task(op.parts, threads, [&](const Patch& task) {
-    PairTraversal pairs(op, task.place);
-    const int pitch = (task.cells.extent().i / 2 + Lanes::count - 1) / Lanes::count * Lanes::count;
-    std::vector<T> sums;  // of the children of a block's coarse cells in one plane
-    for_each_plane<T>(task.cells, [&](Box block, int k) {
-      const Box cells = block.with(2, k, k + 2).coarsened();
-      if (k % 2 == 0) sums.assign(std::size_t{1} * pitch * cells.extent().j, 0);
-      T* const origin = sums.data();
-      const auto sum_at = [=](int i, int j) { return origin + (j - cells.lo.j) * pitch + (i - cells.lo.i); };
-      pairs(block, k, [=](const auto& at) FVMG_FLAT {
-        T* const sum = sum_at(at.first.i, at.first.j / 2);
-        const auto children = at.even.residual(at.op.f) + at.odd.residual(at.op.f);
-        Lanes::store(Lanes::load(sum) + children, sum, Lanes::count);
-      });
-      if (k % 2 == 0) return;
+  for_each_block<T>(op.parts, threads, stencil_planes, [&](const Block& block) {
+    PairTraversal pairs(op, block);
+    const Box cells = block.cells.coarsened();
+    const int pitch = (cells.extent().i + Lanes::count - 1) / Lanes::count * Lanes::count;
+    std::vector<T> sums(std::size_t{1} * pitch * cells.extent().j);  // of the children, for one coarse plane
+    const auto sum_at = [=, origin = sums.data()](int i, int j) {
+      return origin + (j - cells.lo.j) * pitch + (i - cells.lo.i);
+    };
+    const auto add = [=](const auto& at) FVMG_FLAT {
+      T* const sum = sum_at(at.first.i, at.first.j / 2);
+      const auto children = at.even.residual(at.op.f) + at.odd.residual(at.op.f);
+      Lanes::store(Lanes::load(sum) + children, sum, Lanes::count);
+    };
+    for (int k = cells.lo.k; k < cells.hi.k; ++k) {
+      std::ranges::fill(sums, 0);
+      for (const int plane : {2 * k, 2 * k + 1}) pairs(plane, add);
       for (int j = cells.lo.j; j < cells.hi.j; ++j)
-        store_means(sum_at(cells.lo.i, j), cells.extent().i, task.coarse, op.coarse_f, cells.lo.with(1, j));
-    });
+        store_means(sum_at(cells.lo.i, j), cells.extent().i, block.coarse, op.coarse_f, {cells.lo.i, j, k});
+    }
   });
 }
 

@@ -1,114 +1,87 @@
-// How work is shared among threads.
+// How the cells of an operation are shared among threads.
 #pragma once
 
 #include <algorithm>
-#include <numeric>
-#include <utility>
+#include <cstdint>
 #include <vector>
 
 #include "backend/operations/reduction.hpp"
-#include "cpu/host.hpp"
+#include "cpu/blocks.hpp"
+#include "cpu/crew.hpp"
+#include "cpu/cuts.hpp"
 #include "grid/parts.hpp"
+#include "numerics/walls.hpp"
 
 namespace fvmg::cpu {
 
-// Calls work(phase, share) for each of `threads` shares, with a barrier between one phase and the next. A
-// share always falls to the same thread, whose caches may still hold its data.
-template <class Work>
-void in_phases(int threads, int phases, Work work) {
-  if (threads == 1 || phases == 0) {  // even a team of one costs as much as a small level
-    for (int phase = 0; phase < phases; ++phase) work(phase, 0);
-    return;
-  }
-#pragma omp parallel num_threads(threads)
-  for (int phase = 0; phase < phases; ++phase) {
-    if (phase > 0) {
-#pragma omp barrier
-    }
-#pragma omp for schedule(static, 1) nowait
-    for (int share = 0; share < threads; ++share) work(phase, share);
-  }
-}
-
-template <class Work>
-void in_parallel(int threads, Work work) {
-  in_phases(threads, 1, [&](int /*phase*/, int share) { work(share); });
-}
-
-// Into how many pieces to cut `n` cells along j and k: at most `most`, and at most `pieces` in all. Cells
-// along a cut are read by two threads, so the cuts are as small as they can be, with a leaning towards whole
-// planes. But a large level goes in blocks of rows anyway. There a cut along j counts only `j_cost_if_large`,
-// unless it would take threads away from their NUMA domain's planes.
-inline Index3 best_cuts(Index3 n, Index3 most, int pieces, double j_cost_if_large) {
-  const bool large = n.product() > 1 << 22 && pieces >= 4 && !spans_numa_domains();
-  const double j_cost = large ? j_cost_if_large : 1.5;
-  const auto worth = [&](Index3 cuts) {
-    return std::pair(cuts.product(), -(1.0 * cuts.k * n.j + j_cost * cuts.j * n.k));
-  };
-  Index3 best = uniform(1);
-  for (int along_k = 1; along_k <= std::min(most.k, pieces); ++along_k) {
-    const Index3 cuts{1, std::min(most.j, pieces / along_k), along_k};
-    if (worth(cuts) > worth(best)) best = cuts;
-  }
-  return best;
-}
-
-// Patches cut into slabs, at least four cells thick so that a slab at a wall holds all that its formula
-// reads.
+// Patches cut into slabs, thick enough that a slab at a wall holds all that its formula reads.
 class Tasks {
  public:
-  Tasks(const Parts<Patch>& patches, int threads) : patches_(patches), threads_(threads) {
+  Tasks(const Parts<Patch>& patches, int threads) : patches_(patches) {
     if (patches.count == 0) return;
-    const bool alike = 4 * patches[patches.count - 1].cells.size() >= 3 * patches.first.cells.size();
-    slabs_ = patches.count >= 8 * threads ? 1 : alike ? threads / std::gcd(threads, patches.count) : threads;
+    const bool few_and_unequal = patches.count < many_boxes * threads &&
+                                 4 * patches[patches.count - 1].cells.size() < 3 * patches.first.cells.size();
+    slabs_ = few_and_unequal ? threads : pieces_of_each(patches.count, threads);
   }
 
-  // Calls work(task) for the tasks of one share.
-  template <class Work>
-  void take(int share, Work work) const {
-    for (int task = share; task < patches_.count * slabs_; task += threads_) {
-      Patch patch = patches_[task / slabs_];
-      patch.cells = slab(patch.cells, task % slabs_);
-      if (!patch.cells.empty()) work(patch);
-    }
+  int count() const { return patches_.count * slabs_; }
+  std::int64_t cells_each() const { return patches_.first.cells.size() / slabs_; }
+
+  // Its cells are empty if the patch is too thin for that many slabs.
+  Patch operator[](int index) const {
+    constexpr double j_cost_if_large = 0.4;
+    Patch patch = patches_[index / slabs_];
+    const Index3 n = patch.cells.extent(), most = max(uniform(1), {1, n.j / wall_taps, n.k / wall_taps});
+    const Index3 cuts = best_cuts(n, most, slabs_, j_cost_if_large);
+    patch.cells = index % slabs_ < cuts.product() ? piece_of(patch.cells, cuts, index % slabs_) : Box{};
+    return patch;
   }
 
  private:
-  static Box piece(Box cells, int axis, int index, int pieces) {
-    const auto cut = [&](int at) {
-      return at == pieces ? cells.hi[axis] : cells.lo[axis] + 2 * (cells.extent()[axis] / 2 * at / pieces);
-    };
-    return cells.with(axis, cut(index), cut(index + 1));
-  }
-
-  Box slab(Box cells, int index) const {
-    const Index3 n = cells.extent();
-    const Index3 best = best_cuts(n, max(uniform(1), {1, n.j / thinnest, n.k / thinnest}), slabs_, 0.4);
-    if (index >= best.product()) return {};
-    return piece(piece(cells, 2, index / best.j, best.k), 1, index % best.j, best.j);
-  }
-
-  static constexpr int thinnest = 4;
-
   const Parts<Patch>& patches_;
-  int threads_, slabs_ = 1;
+  int slabs_ = 1;
 };
 
 template <class Work>
 void for_each_task(const Parts<Patch>& patches, int threads, Work work) {
   const Tasks tasks(patches, threads);
-  in_parallel(threads, [&](int share) { tasks.take(share, work); });
+  in_parallel(threads, [&](int share) {
+    for (int index = share; index < tasks.count(); index += threads) {
+      if (const Patch task = tasks[index]; !task.cells.empty()) work(task);
+    }
+  });
 }
 
-// The largest of what work(task) returns.
-template <class Work>
-double largest_of_tasks(const Parts<Patch>& patches, int threads, Work work) {
+// Calls work(block) for blocks of the tasks, whose part of some `planes` of fields fits a core's cache. The
+// blocks do not depend on who helps whom, so neither does the rounding.
+template <class T, class Work>
+void for_each_block(const Parts<Patch>& patches, int threads, int planes, Work work) {
   const Tasks tasks(patches, threads);
-  std::vector<Largest> shares(threads);
-  in_parallel(threads, [&](int share) {
-    tasks.take(share, [&](const Patch& task) { shares[share].merge(work(task)); });
-  });
-  return std::ranges::max(shares, {}, &Largest::bits).value();
+  Crew crew(threads, patches.first.cells.size() * patches.count);
+  constexpr int enough_to_share = 16;
+  const int wanted = crew.helps() ? enough_to_share * threads / tasks.count() : 1;
+  const auto walk = [&](int index) {
+    const Patch task = tasks[index];
+    if (task.cells.empty()) return;
+    const Index3 cuts = cuts_into_blocks<T>(task.cells, planes, wanted);
+    const int blocks = cuts.j * cuts.k;
+    crew.work_through(0, blocks, task.cells.size() / blocks, [task, cuts, &work](int number) {
+      Block block{task};
+      block.cells = piece_of(task.cells, cuts, number);
+      block.top = (cuts.j == 1 ? task : block).cells.hi.k;
+      work(block);
+    });
+  };
+  in_parallel(threads, [&](int share) { crew.take_share(share, tasks.count(), tasks.cells_each(), walk); });
+}
+
+// The largest of what work(block) returns.
+template <class T, class Work>
+double largest_of_blocks(const Parts<Patch>& patches, int threads, int planes, Work work) {
+  std::vector<Largest> largest(threads);
+  for_each_block<T>(patches, threads, planes,
+                    [&](const Block& block) { largest[thread_number(threads)].merge(work(block)); });
+  return std::ranges::max(largest, {}, &Largest::bits).value();
 }
 
 }  // namespace fvmg::cpu

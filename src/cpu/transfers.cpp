@@ -106,7 +106,7 @@ void copy_rows(const CopyCells<T>& op, const Copy& copy, Box cells) {
 
 template <class T>
 double run_tuned(const Restrict<T>& op, int threads) {
-  return largest_of_tasks(op.parts, threads, [&](const Patch& task) {
+  return largest_of_blocks<T>(op.parts, threads, transfer_planes, [&](const Patch& task) {
     const Box cells = task.cells.coarsened();
     const int count = cells.extent().i;
     std::vector<T> row(count);
@@ -138,7 +138,7 @@ double run_tuned(const Restrict<T>& op, int threads) {
 template <class T, int Degree>
 void run_tuned(const Interpolate<T, Degree>& op, int threads) {
   using Tile = TileInterpolator<T, Degree>;
-  for_each_task(op.parts, threads, [&](const Patch& task) {
+  for_each_block<T>(op.parts, threads, transfer_planes, [&](const Patch& task) {
     Tile interpolate(op, task);
     const WallFiller<T> walls(op.walls, task.place);
     const Box cells = task.cells.coarsened();
@@ -175,9 +175,7 @@ void run_tuned(const CopyCells<T>& op, int threads) {
     return;
   }
   // A few large copies are shared out by where they are, as the cells beside them were.
-  Box all = op.parts.first.cells;
-  for (int index = 1; index < op.parts.count; ++index)
-    all = {min(all.lo, op.parts[index].cells.lo), max(all.hi, op.parts[index].cells.hi)};
+  const Box all = hull(op.parts);
   for_each_task({nullptr, 1, {}, {all, all, {}, {}}}, threads, [&](const Patch& task) {
     for (int index = 0; index < op.parts.count; ++index) {
       const Copy copy = op.parts[index];

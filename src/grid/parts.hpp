@@ -94,4 +94,15 @@ struct Parts {
   bool operator==(const Parts&) const = default;
 };
 
+// The least box that holds both.
+inline Box hull(Box a, Box b) { return {min(a.lo, b.lo), max(a.hi, b.hi)}; }
+
+// Of all the parts' cells. Their table must be in host memory.
+template <class Part>
+Box hull(const Parts<Part>& parts) {
+  Box all = parts.first.cells;
+  for (int index = 1; index < parts.count; ++index) all = hull(all, parts[index].cells);
+  return all;
+}
+
 }  // namespace fvmg

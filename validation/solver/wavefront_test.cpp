@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "cpu/blocks.hpp"
 #include "cpu/cpu_backend.hpp"
 #include "cpu/frustum.hpp"
 #include "on_backend.hpp"
@@ -20,7 +21,8 @@ class Progress {
     for (const cpu::Frustum& frustum : phase) {
       Progress alone = before;
       for (int sweep = 0; sweep < frustum.sweeps; ++sweep) {
-        for_each_row(frustum.at(sweep), [&](Index3 row) {
+        cpu::for_each_row(frustum.at(sweep), [&](int j, int k) {
+          const Index3 row{0, j, k};
           ASSERT_GE(alone.least_around(row), frustum.first + sweep);
           ASSERT_EQ(at(row)++, frustum.first + sweep);
           ++alone.at(row);
@@ -31,17 +33,12 @@ class Progress {
   bool all_have(int sweeps) const { return std::ranges::count(sweeps_, sweeps) == rows_.size(); }
 
  private:
-  template <class Visit>
-  static void for_each_row(Box cells, Visit visit) {
-    for (int k = cells.lo.k; k < cells.hi.k; ++k) {
-      for (int j = cells.lo.j; j < cells.hi.j; ++j) visit(Index3{0, j, k});
-    }
-  }
   int& at(Index3 row) { return sweeps_.at(row.j + rows_.hi.j * row.k); }
   int least_around(Index3 row) {
     int least = at(row);
-    for_each_row(intersection(rows_, Box{row, row + uniform(1)}.grown(1)),
-                 [&](Index3 other) { least = std::min(least, at(other)); });
+    cpu::for_each_row(intersection(rows_, Box{row, row + uniform(1)}.grown(1)), [&](int j, int k) {
+      least = std::min(least, at({0, j, k}));
+    });
     return least;
   }
 
