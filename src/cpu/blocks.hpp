@@ -11,10 +11,9 @@ namespace fvmg::cpu {
 
 // Into how many blocks to cut the rows of `cells`, so that a block's part of some `planes` of fields stays in
 // a core's own cache. Thin blocks would be mostly the three rows around them that a stencil reads.
-template <class T>
-int blocks_for(Box cells, int planes) {
+inline int blocks_for(Box cells, int planes, int value_bytes) {
   constexpr int halo_rows = 3, thinnest = 12, bytes_for_the_rest = 400 << 10;
-  const int row_bytes = cells.extent().i * static_cast<int>(sizeof(T)) + 2 * cache_line;
+  const int row_bytes = cells.extent().i * value_bytes + 2 * cache_line;
   const int rows =
       std::max(thinnest, (core_cache_bytes() - bytes_for_the_rest) / planes / row_bytes - halo_rows);
   return (cells.extent().j + rows - 1) / rows;
@@ -25,7 +24,7 @@ template <class T>
 Index3 cuts_into_blocks(Box cells, int planes, int wanted) {
   // The rows between short blocks are still in the last cache for the next one.
   constexpr int tallest = 64, shortest = 8;
-  const int across = blocks_for<T>(cells, planes), depth = cells.extent().k;
+  const int across = blocks_for(cells, planes, sizeof(T)), depth = cells.extent().k;
   const int needed = across > 1 ? (depth + tallest - 1) / tallest : 1;
   return {1, across, std::max(needed, std::min(wanted / across, depth / shortest))};
 }

@@ -67,6 +67,8 @@ class Crew {
     }
   }
 
+  // The calling thread has run out of work.
+  void rest();
   // Whether the calling thread, which has this many cells that it could share, is the one to do so.
   bool should_pass_on(std::int64_t cells);
   // Does `kept` on this thread and `passed` on an idle one. Returns when both are done, whoever helped.
@@ -78,7 +80,6 @@ class Crew {
   };
 
   void pass_on(std::function<void()> work);
-  void rest();
 
   int threads_;
   std::vector<Left> left_;  // by thread

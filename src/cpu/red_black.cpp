@@ -2,9 +2,13 @@
 // cache. It leaves them only what needs fresh ghosts: a few layers along the faces of each box.
 #include <algorithm>
 #include <array>
+#include <memory>
+#include <vector>
 
+#include "cpu/sweep.hpp"
 #include "cpu/tasks.hpp"
 #include "cpu/tuned.hpp"
+#include "cpu/walls.hpp"
 #include "cpu/wavefront.hpp"
 
 namespace fvmg::cpu {
@@ -55,6 +59,42 @@ Schedule schedule_of(const RedBlack<T, Order>& op, Box edges, int threads) {
   return schedule;
 }
 
+template <class T, int Order>
+class RedBlackSweeper final : public Sweeper {
+ public:
+  // `wraps`: the rows are whole, and periodic.
+  RedBlackSweeper(const RedBlack<T, Order>& op, const Frustum& frustum, bool wraps)
+      : wraps_(wraps), ahead_(op, frustum.place, op.out) {
+    sweeps_.reserve(frustum.sweeps);
+    for (int number = 0; number < frustum.sweeps; ++number)
+      sweeps_.emplace_back(op.sweep(frustum.first + number), frustum.place);
+  }
+
+  void expect(Box cells, bool stacked, std::int64_t updates) override { ahead_.aim(cells, stacked, updates); }
+
+  // Ghosts follow at once. The old ones of the other colour are overwritten, but only these cells read them.
+  void sweep(int number, Box cells) override {
+    const Pass<Sweep, T, Order>& pass = sweeps_[number];
+    sweep_tile(pass, cells, ahead_);
+    const WallFiller<T> walls(pass.op.walls, pass.place);
+    if (!wraps_) return walls.all(cells);
+    // Each end of a row is the other's ghost.
+    T* const out = pass.op.out.of(pass.op.colour);
+    const int pairs = cells.extent().i / 2;
+    for_each_row(cells, [&](int j, int k) FVMG_FLAT {
+      T* const row = out + pass.place.offset({0, j, k});
+      row[-1] = row[pairs - 1];
+      row[pairs] = row[0];
+    });
+    walls.rows_beyond(cells.with(0, -2, cells.hi.i + 2));
+  }
+
+ private:
+  bool wraps_;
+  std::vector<Pass<Sweep, T, Order>> sweeps_;
+  Lookahead<T> ahead_;
+};
+
 }  // namespace
 
 template <class T, int Order>
@@ -77,11 +117,14 @@ void run_tuned(const RedBlack<T, Order>& op, int threads) {
   const bool wraps = op.walls.inside.lo.i != 0 && op.walls.boxes.first.box.extent().i == width;
   const Schedule schedule =
       schedule_of(op, wraps ? op.walls.inside.with(0, 0, width) : op.walls.inside, threads);
+  const Sweepers sweepers{sizeof(T), [&](const Frustum& frustum) {
+                            return std::make_unique<RedBlackSweeper<T, Order>>(op, frustum, wraps);
+                          }};
   const Parts<Patch>& boxes = op.walls.boxes;
   std::vector<Crew> crews(schedule.size(), Crew(threads, boxes.first.box.size() * boxes.count));
   in_phases(threads, static_cast<int>(schedule.size()), [&](int phase, int share) {
     const auto sweep = [&, phase](int index) {
-      Wavefront<T, Order>(op, schedule[phase][index], wraps, crews[phase]).run();
+      run_wavefront(schedule[phase][index], sweepers, crews[phase]);
     };
     crews[phase].take_share(share, static_cast<int>(schedule[phase].size()), schedule[phase].front().size(),
                             sweep);

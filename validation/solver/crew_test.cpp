@@ -31,7 +31,7 @@ TEST(Crew, DoesEachItemOnce) {
 TEST(Crew, PassesOnWorkOnlyWhileAThreadIsIdle) {
   cpu::Crew crew(2, large_level);
   EXPECT_FALSE(crew.should_pass_on(1000));
-  crew.take_share(1, 0, 0, [](int /*item*/) {});
+  crew.rest();
   EXPECT_TRUE(crew.should_pass_on(1000));
   EXPECT_FALSE(crew.should_pass_on(0));
 }

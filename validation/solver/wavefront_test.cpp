@@ -1,10 +1,12 @@
 // The CPU takes several sweeps through its cache at once. Each cell must still get each sweep, in its turn.
 #include <algorithm>
+#include <functional>
+#include <memory>
 #include <vector>
 
 #include "cpu/blocks.hpp"
 #include "cpu/cpu_backend.hpp"
-#include "cpu/frustum.hpp"
+#include "cpu/wavefront.hpp"
 #include "on_backend.hpp"
 
 namespace fvmg {
@@ -21,14 +23,18 @@ class Progress {
     for (const cpu::Frustum& frustum : phase) {
       Progress alone = before;
       for (int sweep = 0; sweep < frustum.sweeps; ++sweep) {
+        alone.add(frustum.first + sweep, frustum.at(sweep));
         cpu::for_each_row(frustum.at(sweep), [&](int j, int k) {
-          const Index3 row{0, j, k};
-          ASSERT_GE(alone.least_around(row), frustum.first + sweep);
-          ASSERT_EQ(at(row)++, frustum.first + sweep);
-          ++alone.at(row);
+          ASSERT_EQ(at({0, j, k})++, frustum.first + sweep);
         });
       }
     }
+  }
+  void add(int sweep, Box cells) {
+    cpu::for_each_row(cells, [&](int j, int k) {
+      ASSERT_GE(least_around({0, j, k}), sweep);
+      ASSERT_EQ(at({0, j, k})++, sweep);
+    });
   }
   bool all_have(int sweeps) const { return std::ranges::count(sweeps_, sweeps) == rows_.size(); }
 
@@ -46,11 +52,10 @@ class Progress {
   std::vector<int> sweeps_;
 };
 
-// A wall's formula reads four cells, which one frustum must hold.
-bool is_thin_at_a_wall(const cpu::Frustum& frustum, Box box) {
-  const Box top = frustum.at(frustum.sweeps - 1);
+// A wall's formula reads four cells, which must be swept together.
+bool is_thin_at_a_wall(Box cells, Box box) {
   return std::ranges::any_of(std::array{1, 2}, [&](int axis) {
-    return top.extent()[axis] < wall_taps && (top.lo[axis] == 0 || top.hi[axis] == box.hi[axis]);
+    return cells.extent()[axis] < wall_taps && (cells.lo[axis] == 0 || cells.hi[axis] == box.hi[axis]);
   });
 }
 
@@ -66,11 +71,49 @@ TEST(Frusta, GiveEachRowEachSweepAfterItsNeighboursHadTheOneBefore) {
     Progress progress(box);
     for (const cpu::Phase& phase : schedule) {
       EXPECT_LE(std::ssize(phase), threads);
-      for (const cpu::Frustum& frustum : phase) EXPECT_FALSE(is_thin_at_a_wall(frustum, box));
+      for (const cpu::Frustum& frustum : phase)
+        EXPECT_FALSE(is_thin_at_a_wall(frustum.at(frustum.sweeps - 1), box));
       ASSERT_NO_FATAL_FAILURE(progress.add(phase));
     }
     EXPECT_TRUE(progress.all_have(sweeps));
   }
+}
+
+class Spy final : public cpu::Sweeper {
+ public:
+  explicit Spy(std::function<void(int, Box)> on_sweep) : on_sweep_(std::move(on_sweep)) {}
+  void expect(Box /*cells*/, bool /*stacked*/, std::int64_t /*updates*/) override {}
+  void sweep(int number, Box cells) override { on_sweep_(number, cells); }
+
+ private:
+  std::function<void(int, Box)> on_sweep_;
+};
+
+// Outside a parallel region, what is passed on runs on the calling thread.
+TEST(Wavefront, KeepsTheOrderOfSweepsWheneverAThreadFallsIdle) {
+  int helped = 0;
+  for (unsigned seed = 0; seed < 30; ++seed) {
+    Dice dice(seed);
+    const Box box{{}, {64 << dice.between(0, 4), 2 * dice.between(2, 24), 2 * dice.between(10, 40)}};
+    const int sweeps = 2 * dice.between(1, 3);
+    SCOPED_TRACE("seed " + std::to_string(seed));
+    cpu::Crew crew(2, 1 << 24);
+    Progress progress(box);
+    int calls_left = dice.between(1, 150), pieces = 0;
+    const auto on_sweep = [&](int number, Box cells) {
+      EXPECT_FALSE(is_thin_at_a_wall(cells, box));
+      progress.add(number, cells);
+      if (--calls_left == 0) crew.rest();
+    };
+    const auto make = [&](const cpu::Frustum& /*frustum*/) {
+      ++pieces;
+      return std::make_unique<Spy>(on_sweep);
+    };
+    cpu::run_wavefront(cpu::Frustum::of_box({box, box, {}, {}}, box, sweeps), {sizeof(double), make}, crew);
+    ASSERT_TRUE(progress.all_have(sweeps));
+    helped += pieces > 1 ? 1 : 0;
+  }
+  EXPECT_GE(helped, 10);
 }
 
 // Large enough for peaks and valleys, and for boxes in which the first pass gets ahead of the exchanges.
