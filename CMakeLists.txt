@@ -29,6 +29,11 @@ target_include_directories(fvmg PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/
 include_directories(src) # for this project's targets, and not for the library's users
 add_subdirectory(src)
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # GCC would put off each term of a stencil until its use, and spill more of AVX2's sixteen registers.
+  set_source_files_properties(src/cpu/red_black.cpp src/cpu/stencils.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-ter)
+endif()
+
 if(OpenMP_FOUND)
   target_link_libraries(fvmg PRIVATE OpenMP::OpenMP_CXX)
 endif()

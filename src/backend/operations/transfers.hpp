@@ -56,7 +56,7 @@ struct Interpolate : OverCoarseCells {
   bool add = false;
   FillWalls<T> walls;
   Parts<WallFace> wall_row_faces;
-  Handover handover;
+  Handover handover;   // for a GPU's tuned kernel: no level hands over without it
   bool tiled = false;  // the level is large enough for a GPU to see to the ends of rows as it goes
   int run = 1;  // coarse cells along k in a unit of work; neighbours there share most of their arithmetic
   static constexpr bool last = true;
