@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <utility>
 
 namespace fvmg::cpu {
 
@@ -31,17 +30,17 @@ bool Crew::should_pass_on(std::int64_t cells) {
                              [&](Left& other) { return 3 * std::atomic_ref(other.cells) <= 4 * cells; });
 }
 
-void Crew::work_together(const std::function<void()>& kept, std::function<void()> passed) {
+void Crew::work_together(const std::function<void()>& kept, const std::function<void()>& passed) {
 #pragma omp taskgroup
   {
-    pass_on(std::move(passed));
+    pass_on(passed);
     kept();
   }
 }
 
-void Crew::pass_on(std::function<void()> work) {
+void Crew::pass_on(const std::function<void()>& work) {
   --std::atomic_ref(idle_);
-#pragma omp task firstprivate(work)
+#pragma omp task firstprivate(work)  // a copy, which outlives the caller's
   {
     work();
     rest();

@@ -72,14 +72,14 @@ class Crew {
   // Whether the calling thread, which has this many cells that it could share, is the one to do so.
   bool should_pass_on(std::int64_t cells);
   // Does `kept` on this thread and `passed` on an idle one. Returns when both are done, whoever helped.
-  void work_together(const std::function<void()>& kept, std::function<void()> passed);
+  void work_together(const std::function<void()>& kept, const std::function<void()>& passed);
 
  private:
   struct alignas(cache_line) Left {
     std::int64_t cells = 0;
   };
 
-  void pass_on(std::function<void()> work);
+  void pass_on(const std::function<void()>& work);
 
   int threads_;
   std::vector<Left> left_;  // by thread
