@@ -6,9 +6,9 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <vector>
 
 #include "cpu/blocks.hpp"
@@ -21,51 +21,38 @@ namespace fvmg::cpu {
 template <class T>
 class Lookahead {
  public:
-  Lookahead(const Parts<Patch>& level, const Placement& place)
-      : worthwhile_(level.first.box.size() * level.count > cached_cells), place_(place) {}
-
-  // Takes note of what a stencil reads to update one colour, in one `stage` of each step. `out` is what it
-  // writes, if anything.
+  // `out` is what the operation writes, if anything.
   template <int Order, template <class, int> class Op>
-  void follow(int stage, const Op<T, Order>& op, int colour, Field<T> out) {
-    if (!worthwhile_) return;
-    const auto use = [&](Field<T> field, int of, Box around) {
-      if (!field) return;
-      uses_.insert(std::ranges::upper_bound(uses_, field.of(of), {}, &Use::array),
-                   {field.of(of), stage, around});
-    };
-    const Box cell;
-    use(op.u, colour, cell.grown(Order / 2));
-    use(op.u, colour ^ 1, cell.grown(1));
-    for (const Field<T> field : {op.f, op.matrix.mass, out}) use(field, colour, cell);
-    for (int axis = 0; axis < 3; ++axis) {
-      for (const int of : {red, black})
-        use(op.matrix.beta(axis), of, cell.grown(Order / 2 - 1).with(axis, 0, 1));
-    }
-  }
+  Lookahead(const Op<T, Order>& op, const Placement& place, Field<T> out)
+      : worthwhile_(op.parts.first.box.size() * op.parts.count > cached_cells),
+        place_(place),
+        fields_{{{op.u, Order / 2},
+                 {op.matrix.beta_i, Order / 2 - 1},
+                 {op.matrix.beta_j, Order / 2 - 1},
+                 {op.matrix.beta_k, 1},
+                 {op.matrix.mass, 0},
+                 {op.f, 0},
+                 {out, 0}}} {}
 
-  // While the step `now` does its `updates`, asks for the rows that the `next` one adds to those it reads.
-  // A step has some cells for each stage. `stacked`: the next is on top of this one.
-  void aim(std::span<const Box> now, std::span<const Box> next, bool stacked, std::int64_t updates) {
+  // While `updates` cells are updated, asks for the rows that the stencils of `cells` read. `stacked`: the
+  // cells under these come just before them.
+  void aim(Box cells, bool stacked, std::int64_t updates) {
     rounds_ = 0;
+    const bool most_of_each_row = !cells.empty() && cells.extent().i >= place_.row;
+    if (!worthwhile_ || !most_of_each_row) return;
     spans_.clear();
     std::int64_t bytes = 0;
-    for (auto use = uses_.begin(); use != uses_.end();) {
-      const T* const array = use->array;
-      Box had, rows;
-      for (; use != uses_.end() && use->array == array; ++use) {
-        had = use->added_to(had, now);
-        rows = use->added_to(rows, next);
-      }
-      const bool most_of_each_row = rows.extent().i >= place_.row;
-      for (int k = stacked && !had.empty() ? had.hi.k : rows.lo.k; most_of_each_row && k < rows.hi.k; ++k) {
-        const T* const begin = array + place_.offset(rows.lo.with(2, k));
-        const T* const end = array + place_.offset({rows.hi.i, rows.hi.j - 1, k}) + 1;
-        spans_.push_back({reinterpret_cast<const char*>(begin), reinterpret_cast<const char*>(end)});
-        bytes += spans_.back().end - spans_.back().next;
+    for (const auto& [field, reach] : fields_) {
+      const Box rows = cells.grown(reach);
+      for (int k = rows.lo.k + (stacked ? 2 * reach : 0); field && k < rows.hi.k; ++k) {
+        const std::int64_t begin = place_.offset(rows.lo.with(2, k));
+        const std::int64_t end = place_.offset({rows.hi.i, rows.hi.j - 1, k}) + 1;
+        for (const T* data : {field.reds, field.blacks})
+          spans_.push_back(
+              {reinterpret_cast<const char*>(data + begin), reinterpret_cast<const char*>(data + end)});
+        bytes += 2 * (end - begin) * std::int64_t{sizeof(T)};
       }
     }
-    if (spans_.empty()) return;
     // A little ahead of the pace, so that the last answers come in time.
     const std::int64_t share = bytes * 9 / 8 / (updates / SimdLanes<T>::count + 1) + 1;
     rounds_ = static_cast<int>(std::min<std::int64_t>(most_rounds, (share - 1) / round_bytes + 1));
@@ -76,8 +63,7 @@ class Lookahead {
 
   // Before one or both `colours` of plane k of a block.
   void aim_above(const Block& block, int k, int colours) {
-    const Box now = block.plane(k), next = k + 1 < block.top ? block.plane(k + 1) : Box{};
-    aim({&now, 1}, {&next, 1}, true, now.size() * colours / 2);
+    aim(k + 1 < block.top ? block.plane(k + 1) : Box{}, true, block.plane(k).size() * colours / 2);
   }
 
   FVMG_INLINE void with_vector() {
@@ -102,16 +88,9 @@ class Lookahead {
   struct Span {
     const char *next, *end;
   };
-  struct Use {
-    const T* array;
-    int stage;
-    Box around;  // how far beyond the stage's cells it reaches
-
-    Box added_to(Box others, std::span<const Box> step) const {
-      if (step[stage].empty()) return others;
-      const Box read{step[stage].lo + around.lo, step[stage].hi + around.hi};
-      return others.empty() ? read : hull(others, read);
-    }
+  struct Reach {
+    Field<T> field;
+    int cells;
   };
 
   int rounds_ = 0;  // of requests, with each vector
@@ -120,7 +99,7 @@ class Lookahead {
   const Span* span_ = nullptr;
   bool worthwhile_;
   Placement place_;
-  std::vector<Use> uses_;  // in order of their arrays
+  std::array<Reach, 7> fields_;
   std::vector<Span> spans_;
 };
 

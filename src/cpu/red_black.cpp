@@ -64,19 +64,13 @@ class RedBlackSweeper final : public Sweeper {
  public:
   // `wraps`: the rows are whole, and periodic.
   RedBlackSweeper(const RedBlack<T, Order>& op, const Frustum& frustum, bool wraps)
-      : wraps_(wraps), ahead_(op.parts, frustum.place) {
+      : wraps_(wraps), ahead_(op, frustum.place, op.out) {
     sweeps_.reserve(frustum.sweeps);
-    for (int number = 0; number < frustum.sweeps; ++number) {
-      const Sweep<T, Order>& sweep = sweeps_.emplace_back(op.sweep(frustum.first + number), frustum.place).op;
-      ahead_.follow(number, sweep, sweep.colour, sweep.out);
-    }
+    for (int number = 0; number < frustum.sweeps; ++number)
+      sweeps_.emplace_back(op.sweep(frustum.first + number), frustum.place);
   }
 
-  void expect(std::span<const Box> now, std::span<const Box> next, bool stacked) override {
-    std::int64_t cells = 0;
-    for (const Box each : now) cells += each.size();
-    ahead_.aim(now, next, stacked, cells / 2);
-  }
+  void expect(Box cells, bool stacked, std::int64_t updates) override { ahead_.aim(cells, stacked, updates); }
 
   // Ghosts follow at once. The old ones of the other colour are overwritten, but only these cells read them.
   void sweep(int number, Box cells) override {
@@ -107,8 +101,7 @@ template <class T, int Order>
 void run_tuned(const Sweep<T, Order>& op, int threads) {
   for_each_block<T>(op.parts, threads, stencil_planes, [&](const Block& block) {
     const Pass pass(op, block.place);
-    Lookahead<T> ahead(op.parts, block.place);
-    ahead.follow(0, op, op.colour, op.out);
+    Lookahead<T> ahead(op, block.place, op.out);
     for (int k = block.cells.lo.k; k < block.cells.hi.k; ++k) {
       ahead.aim_above(block, k, 1);
       sweep_tile(pass, block.plane(k), ahead);

@@ -32,10 +32,9 @@ class Wavefront {
         const Offer offer = offer_of(tiles);
         if (crew_.should_pass_on(offer.cells)) return run_with_help(tiles, offer.plane);
       }
-      const std::vector<Box> now = cells_of(tile);
-      if (tiles.size() > 1) sweeper_->expect(now, cells_of(tiles[1]), tiles[1].lo.k == tile.hi.k);
+      if (tiles.size() > 1) aim(tile, tiles[1]);
       for (int number = 0; number <= last_; ++number) {
-        if (!now[number].empty()) sweeper_->sweep(number, now[number]);
+        if (const Box cells = cells_of(tile, number); !cells.empty()) sweeper_->sweep(number, cells);
       }
     }
   }
@@ -67,12 +66,8 @@ class Wavefront {
     Wavefront(parts.valley, sweepers_, crew_).run(from);
   }
 
-  // Of each sweep.
-  std::vector<Box> cells_of(Box tile) const {
-    std::vector<Box> cells(last_ + 1);
-    for (int number = 0; number <= last_; ++number)
-      cells[number] = intersection(frustum_.at(number), tile.shifted({0, -number, -number}));
-    return cells;
+  Box cells_of(Box tile, int number) const {
+    return intersection(frustum_.at(number), tile.shifted({0, -number, -number}));
   }
 
   // Enough to hold what a wall's formula reads, in every sweep.
@@ -100,6 +95,22 @@ class Wavefront {
       }
     }
     return tiles;
+  }
+
+  // Has the sweeper fetch the next tile during this one.
+  void aim(Box now, Box next) {
+    Box wanted{next.hi, next.lo - uniform(last_)};
+    std::int64_t work = 0;
+    int reached = now.lo.k - last_;
+    for (int number = 0; number <= last_; ++number) {
+      const Box cells = cells_of(next, number), done = cells_of(now, number);
+      if (!cells.empty()) wanted = hull(wanted, cells);
+      if (!done.empty()) reached = std::max(reached, done.hi.k);
+      work += done.size();
+    }
+    const bool stacked = next.lo.k == now.hi.k;
+    if (stacked) wanted.lo.k = reached;
+    sweeper_->expect(wanted, stacked, work / 2);
   }
 
   Frustum frustum_;

@@ -2,9 +2,9 @@
 // plane, and so finds the coefficients still there.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
-#include <span>
 
 #include "cpu/crew.hpp"
 #include "cpu/frustum.hpp"
@@ -16,8 +16,8 @@ class Sweeper {
  public:
   virtual ~Sweeper() = default;
 
-  // The cells of each sweep in the tile that starts now, and in the next, which may be `stacked` on it.
-  virtual void expect(std::span<const Box> now, std::span<const Box> next, bool stacked) = 0;
+  // These cells come after the next `updates`. `stacked`: the cells under them come just before them.
+  virtual void expect(Box cells, bool stacked, std::int64_t updates) = 0;
   // `number` counts from the frustum's first sweep.
   virtual void sweep(int number, Box cells) = 0;
 };

@@ -82,7 +82,7 @@ TEST(Frusta, GiveEachRowEachSweepAfterItsNeighboursHadTheOneBefore) {
 class Spy final : public cpu::Sweeper {
  public:
   explicit Spy(std::function<void(int, Box)> on_sweep) : on_sweep_(std::move(on_sweep)) {}
-  void expect(std::span<const Box> /*now*/, std::span<const Box> /*next*/, bool /*stacked*/) override {}
+  void expect(Box /*cells*/, bool /*stacked*/, std::int64_t /*updates*/) override {}
   void sweep(int number, Box cells) override { on_sweep_(number, cells); }
 
  private:
