@@ -1,6 +1,6 @@
 # docs/building.md explains the options.
 cmake_minimum_required(VERSION 3.25...4.0)
-project(fvmg VERSION 1.2.1 DESCRIPTION "Finite-volume geometric multigrid" LANGUAGES CXX)
+project(fvmg VERSION 1.2.2 DESCRIPTION "Finite-volume geometric multigrid" LANGUAGES CXX)
 
 set(FVMG_GPU auto CACHE STRING "GPU back end: auto (CUDA if present, else HIP), cuda, hip or none")
 set_property(CACHE FVMG_GPU PROPERTY STRINGS auto cuda hip none)

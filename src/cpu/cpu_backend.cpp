@@ -112,9 +112,9 @@ class CpuBackend final : public Backend {
   int threads_for(const Op& op) const {
     std::int64_t cells = 0;
     if constexpr (requires { op.boxes; }) {
-      cells = op.boxes.first.box.size() * op.boxes.count;
+      cells = cells_in_boxes(op.boxes);
     } else if constexpr (requires { op.parts.first.box; }) {
-      cells = op.parts.first.box.size() * op.parts.count;
+      cells = cells_in_boxes(op.parts);
     } else {
       for (int index = 0; index < op.parts.count; ++index) cells += op.parts[index].cells.size();
       cells /= 2;  // a small level has more ghosts than cells

@@ -23,8 +23,8 @@ class Lookahead {
  public:
   // `out` is what the operation writes, if anything.
   template <int Order, template <class, int> class Op>
-  Lookahead(const Op<T, Order>& op, const Placement& place, Field<T> out)
-      : worthwhile_(op.parts.first.box.size() * op.parts.count > cached_cells),
+  Lookahead(const Op<T, Order>& op, const Placement& place, int threads, Field<T> out)
+      : worthwhile_(cells_in_boxes(op.parts) > cached_cells * threads),
         place_(place),
         fields_{{{op.u, Order / 2},
                  {op.matrix.beta_i, Order / 2 - 1},
@@ -83,7 +83,7 @@ class Lookahead {
 
  private:
   static constexpr int requests = 4, round_bytes = requests * cache_line, most_rounds = 4;
-  static constexpr int cached_cells = 1 << 17;  // on a smaller level, asking only costs time
+  static constexpr std::int64_t cached_cells = 1 << 17;  // for a thread with no more, asking only costs time
 
   struct Span {
     const char *next, *end;

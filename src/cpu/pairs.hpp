@@ -33,8 +33,8 @@ struct BalancedReader : SimdReader<T> {
 template <template <class, int> class Op, class T, int Order>
 class PairTraversal {
  public:
-  PairTraversal(const Op<T, Order>& op, const Block& block, Field<T> out = {})
-      : pass_(op, block.place), ahead_(op, block.place, out), block_(block) {
+  PairTraversal(const Op<T, Order>& op, const Block& block, int threads, Field<T> out = {})
+      : pass_(op, block.place), ahead_(op, block.place, threads, out), block_(block) {
     // An unaligned row may take a vector more.
     if (shares) under_.resize(std::size_t{1} * block.cells.extent().j * (vectors(block.cells) + 1));
   }

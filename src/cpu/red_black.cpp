@@ -63,8 +63,8 @@ template <class T, int Order>
 class RedBlackSweeper final : public Sweeper {
  public:
   // `wraps`: the rows are whole, and periodic.
-  RedBlackSweeper(const RedBlack<T, Order>& op, const Frustum& frustum, bool wraps)
-      : wraps_(wraps), ahead_(op, frustum.place, op.out) {
+  RedBlackSweeper(const RedBlack<T, Order>& op, const Frustum& frustum, int threads, bool wraps)
+      : wraps_(wraps), ahead_(op, frustum.place, threads, op.out) {
     sweeps_.reserve(frustum.sweeps);
     for (int number = 0; number < frustum.sweeps; ++number)
       sweeps_.emplace_back(op.sweep(frustum.first + number), frustum.place);
@@ -101,7 +101,7 @@ template <class T, int Order>
 void run_tuned(const Sweep<T, Order>& op, int threads) {
   for_each_block<T>(op.parts, threads, stencil_planes, [&](const Block& block) {
     const Pass pass(op, block.place);
-    Lookahead<T> ahead(op, block.place, op.out);
+    Lookahead<T> ahead(op, block.place, threads, op.out);
     for (int k = block.cells.lo.k; k < block.cells.hi.k; ++k) {
       ahead.aim_above(block, k, 1);
       sweep_tile(pass, block.plane(k), ahead);
@@ -118,10 +118,9 @@ void run_tuned(const RedBlack<T, Order>& op, int threads) {
   const Schedule schedule =
       schedule_of(op, wraps ? op.walls.inside.with(0, 0, width) : op.walls.inside, threads);
   const Sweepers sweepers{sizeof(T), [&](const Frustum& frustum) {
-                            return std::make_unique<RedBlackSweeper<T, Order>>(op, frustum, wraps);
+                            return std::make_unique<RedBlackSweeper<T, Order>>(op, frustum, threads, wraps);
                           }};
-  const Parts<Patch>& boxes = op.walls.boxes;
-  std::vector<Crew> crews(schedule.size(), Crew(threads, boxes.first.box.size() * boxes.count));
+  std::vector<Crew> crews(schedule.size(), Crew(threads, cells_in_boxes(op.walls.boxes)));
   in_phases(threads, static_cast<int>(schedule.size()), [&](int phase, int share) {
     const auto sweep = [&, phase](int index) {
       run_wavefront(schedule[phase][index], sweepers, crews[phase]);

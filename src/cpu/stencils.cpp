@@ -19,7 +19,7 @@ void run_tuned(const Relax<T, Order>& op, int threads) {
     Lanes::store(odd, at.odd.site.in(at.op.out), at.odds);
   };
   for_each_block<T>(op.parts, threads, stencil_planes, [&](const Block& block) {
-    PairTraversal pairs(op, block, op.out);
+    PairTraversal pairs(op, block, threads, op.out);
     const WallFiller<T> walls(op.walls, block.place);
     for (int k = block.cells.lo.k; k < block.cells.hi.k; ++k) {
       pairs(k, relax);
@@ -47,7 +47,7 @@ double run_tuned(const Residual<T, Order>& op, int threads) {
       largest = max(largest, max(abs(even), abs(odd)));
       poison += even * 0 + odd * 0;
     };
-    PairTraversal pairs(op, block, op.out);
+    PairTraversal pairs(op, block, threads, op.out);
     for (int k = block.cells.lo.k; k < block.cells.hi.k; ++k) pairs(k, measure);
     return Largest::of(hmax(largest) + reduce(poison));
   });
@@ -57,7 +57,7 @@ template <class T, int Order>
 void run_tuned(const RestrictResidual<T, Order>& op, int threads) {
   using Lanes = SimdLanes<T>;
   for_each_block<T>(op.parts, threads, stencil_planes, [&](const Block& block) {
-    PairTraversal pairs(op, block);
+    PairTraversal pairs(op, block, threads);
     const Box cells = block.cells.coarsened();
     const int pitch = (cells.extent().i + Lanes::count - 1) / Lanes::count * Lanes::count;
     std::vector<T> sums(std::size_t{1} * pitch * cells.extent().j);  // of the children, for one coarse plane

@@ -94,6 +94,11 @@ struct Parts {
   bool operator==(const Parts&) const = default;
 };
 
+// Of a level on this rank, roughly: its boxes are nearly alike.
+inline std::int64_t cells_in_boxes(const Parts<Patch>& patches) {
+  return patches.first.box.size() * patches.count;
+}
+
 // The least box that holds both.
 inline Box hull(Box a, Box b) { return {min(a.lo, b.lo), max(a.hi, b.hi)}; }
 
