@@ -39,9 +39,10 @@ struct Block : Patch {
 // How many planes of fields a walk through a block comes back to.
 constexpr int stencil_planes = 20, transfer_planes = 2;
 
-// In pairs. The last strip of a row takes in a short remainder.
+// In pairs. The last strip of a row takes in a short remainder. With narrow vectors, long runs from memory
+// gain more than the first-level cache does.
 template <class T>
-constexpr int usual_strip = 8 * cache_line / sizeof(T);
+constexpr int usual_strip = (SimdLanes<T>::count * sizeof(T) < cache_line ? 32 : 8) * cache_line / sizeof(T);
 template <class T>
 constexpr int widest_strip = 3 * usual_strip<T> / 2;
 

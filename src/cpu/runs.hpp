@@ -10,20 +10,21 @@
 
 namespace fvmg::cpu {
 
-// Every load is a field's start, plus one of a dozen offsets, plus a constant.
+// Every load is a pointer into a field, plus one of a dozen strides, plus a constant.
 template <class T>
 struct SimdReader {
   using Lanes = SimdLanes<T>;
   using Value = typename Lanes::Value;
   static constexpr bool has_inflow = false;
 
-  const Field<T>& field;          // u
-  std::ptrdiff_t at, row, plane;  // in bytes
-  const T* walls;                 // what they add to the own weights
+  const Field<T>& field;      // u
+  std::ptrdiff_t row, plane;  // in bytes
+  const T* walls;             // what they add to the own weights
 
   FVMG_INLINE Value load(const Field<T>& from, const Site& site, Index3 step) const {
-    const auto* const start = reinterpret_cast<const char*>(from.of(site.colour ^ colour_of(step)));
-    const auto* const in_row = reinterpret_cast<const T*>(start + (at + step.j * row + step.k * plane));
+    const auto* centre = reinterpret_cast<const char*>(from.of(site.colour ^ colour_of(step)) + site.offset);
+    asm("" : "+r"(centre));  // or the compiler adds the offset to each stride, and runs out of registers
+    const auto* const in_row = reinterpret_cast<const T*>(centre + (step.j * row + step.k * plane));
     return Lanes::load_beside(in_row, (site.odd + step.i) >> 1);
   }
   FVMG_INLINE Value u(const Site& site, Index3 step) const { return load(field, site, step); }
@@ -56,7 +57,7 @@ struct Pass {
   FVMG_INLINE SimdRow<T, Order> row(int colour, int odd, std::ptrdiff_t offset,
                                     const T* walls = nullptr) const {
     const Site site{{}, colour, odd, offset, 0, 0};
-    return {op.matrix, site, {op.u, offset * bytes, row_bytes, plane_bytes, walls}};
+    return {op.matrix, site, {op.u, row_bytes, plane_bytes, walls}};
   }
 
   static constexpr std::ptrdiff_t bytes = sizeof(T);

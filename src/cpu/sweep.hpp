@@ -7,6 +7,16 @@
 
 namespace fvmg::cpu {
 
+// Divides first. At the end, the division would hold up the next vector; here the stencil hides it.
+template <class T, int Order>
+struct EagerRow : SimdRow<T, Order> {
+  FVMG_INLINE auto correction(Field<T> f) const {
+    const auto mass = this->mass(), inverse = 1 / this->matrix.diagonal(this->own_weight(), mass);
+    const auto product = this->matrix.apply(this->u()(here), this->inflow(), mass);
+    return (this->read(f) - product) * inverse;
+  }
+};
+
 // With the colour and the parity of i as constants, the compiler knows where each value of a stencil is.
 template <int Colour, int Odd, class T, int Order>
 [[gnu::noinline]] void sweep_run(const Pass<Sweep, T, Order>& sweep, Runs<T>& runs, int j, int k,
@@ -18,7 +28,7 @@ template <int Colour, int Odd, class T, int Order>
   for (std::ptrdiff_t offset = begin; offset < end; offset = (offset + Lanes::count) & -Lanes::count) {
     ahead.with_vector();
     const auto& pass = sweep.afresh();
-    const auto row = pass.row(Colour, Odd, offset, walls + (offset - begin));
+    const EagerRow<T, Order> row{pass.row(Colour, Odd, offset, walls + (offset - begin))};
     const auto value = pass.op.update(row);
     Lanes::store(value, row.site.in(pass.op.out), end - offset);
   }

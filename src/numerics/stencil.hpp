@@ -38,10 +38,14 @@ FVMG_INLINE auto rise(const U& u, int d, int s) {
 }
 
 template <class U>
+FVMG_INLINE auto twist(const U& u, Index3 at, int t) {
+  return u(at + along(t)) - u(at - along(t));
+}
+
+template <class U>
 FVMG_INLINE auto twist_rise(const U& u, int d, int s, int t) {
-  const auto twist = [&](Index3 at) FVMG_FLAT { return u(at + along(t)) - u(at - along(t)); };
   const Index3 above = along(d, s > 0 ? 1 : 0);
-  return twist(above) - twist(above - along(d));
+  return twist(u, above, t) - twist(u, above - along(d), t);
 }
 
 // In twelfths at order 4. Both cells of a face get the same expression, so code that has both in hand works
@@ -65,23 +69,28 @@ FVMG_INLINE auto balance(const Flux& flux) {
 }
 
 // The same for a cell on its own. Summed by kind of term and not by face, it takes a tenth fewer
-// instructions.
+// instructions. In this order it has few values in hand at a time, and fits sixteen registers.
 template <int Order, class T, class U, class Beta>
 FVMG_INLINE auto net_flux(const U& u, const Beta& beta) {
-  decltype(u(here)) normal = 0, twisted[2] = {0, 0};
+  decltype(u(here)) normal = 0, twist_here[3], twisted[2] = {0, 0};
+  FVMG_UNROLL
+  for (int d = 0; d < 3; ++d) {
+    twist_here[d] = twist(u, here, d);
+    const auto high = face(beta, d, 1) * rise<Order, T>(u, d, 1);
+    normal = (d == 0 ? high : normal + high) - face(beta, d, -1) * rise<Order, T>(u, d, -1);
+  }
+  if constexpr (Order == 2) return normal;
+
+  const auto term = [&](int d, int s, int t) FVMG_FLAT {
+    return slope(beta, d, s, t) * (twist(u, along(d, s), t) - twist_here[t]);
+  };
   FVMG_UNROLL
   for (int side = 0; side < 6; ++side) {
-    const int d = side / 2, s = side % 2 == 0 ? 1 : -1;
-    const auto add = [&](auto& sum, auto term) FVMG_FLAT {
-      sum = side == 0 ? term : s > 0 ? sum + term : sum - term;
-    };
-    add(normal, face(beta, d, s) * rise<Order, T>(u, d, s));
-    if constexpr (Order == 4) {
-      add(twisted[0], slope(beta, d, s, (d + 1) % 3) * twist_rise(u, d, s, (d + 1) % 3));
-      add(twisted[1], slope(beta, d, s, (d + 2) % 3) * twist_rise(u, d, s, (d + 2) % 3));
-    }
+    const int d = side / 2, s = side % 2 == 0 ? 1 : -1, t = (d + 1) % 3;
+    twisted[0] = side == 0 ? term(d, s, t) : twisted[0] + term(d, s, t);
+    twisted[1] = side == 0 ? term(t, s, d) : twisted[1] + term(t, s, d);
   }
-  return Order == 2 ? normal : T(1.0 / 12) * normal + T(1.0 / 48) * (twisted[0] + twisted[1]);
+  return T(1.0 / 12) * normal + T(1.0 / 48) * (twisted[0] + twisted[1]);
 }
 
 // net_flux is linear in u. The rest of this file is the weight that it gives each cell.

@@ -50,11 +50,13 @@ TEST_P(TunedAgainstPlain, BoxesThatHandOverTheEndsOfTheirRows) {
   }
 }
 
-// A CPU cuts this level into blocks along j and k and strips along i, and prefetches on it.
+// A CPU cuts the first into blocks along j and k, and prefetches on it. The second has several strips in a
+// row, whatever the width of a vector.
 TEST_P(TunedAgainstPlain, LevelsOfSeveralBlocksAndStrips) {
   unsigned seed = 50;
   for (const std::string& command :
-       combinations({{"--n 400x24x72 --cycle v --cycles 1 --sweeps 3"},
+       combinations({{"--n 400x24x72", "--n 1552x16x8"},
+                     {" --cycle v --cycles 1 --sweeps 3"},
                      {walls_of_both_kinds, " --boundary periodic --equation helmholtz"},
                      {"", " --order 2", " --smoother chebyshev --precision mixed"}})) {
     expect_plain_solution(command, {next_variant()}, ++seed);
