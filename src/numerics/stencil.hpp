@@ -69,7 +69,7 @@ FVMG_INLINE auto balance(const Flux& flux) {
 }
 
 // The same for a cell on its own. Summed by kind of term and not by face, it takes a tenth fewer
-// instructions. In this order it has few values in hand at a time, and fits sixteen registers.
+// instructions. In this order it has few values in hand at a time, for the sake of AVX2's registers.
 template <int Order, class T, class U, class Beta>
 FVMG_INLINE auto net_flux(const U& u, const Beta& beta) {
   decltype(u(here)) normal = 0, twist_here[3], twisted[2] = {0, 0};

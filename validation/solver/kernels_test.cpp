@@ -50,8 +50,8 @@ TEST_P(TunedAgainstPlain, BoxesThatHandOverTheEndsOfTheirRows) {
   }
 }
 
-// A CPU cuts the first into blocks along j and k, and prefetches on it. The second has several strips in a
-// row, whatever the width of a vector.
+// A CPU cuts the first into blocks along j and k, and on up to five threads prefetches on it. The second has
+// several strips in a row, whatever the width of a vector.
 TEST_P(TunedAgainstPlain, LevelsOfSeveralBlocksAndStrips) {
   unsigned seed = 50;
   for (const std::string& command :
